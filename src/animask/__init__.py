@@ -1,0 +1,1 @@
+"""What did the persona change, and what would the model have done anyway?"""

@@ -1,0 +1,1 @@
+"""Events to measurements: presence, story curves and decisions."""

@@ -1,0 +1,1 @@
+"""The offline page, its figures and the summary in words."""

@@ -1,0 +1,1 @@
+"""Measurements to figures. Pure functions: no model and no I/O."""

@@ -1,0 +1,1 @@
+"""Files to a Story: paragraphs, parts, speakers, language."""

@@ -1,0 +1,1 @@
+"""A study: its settings, running, stored rows, results, estimate and exports."""
