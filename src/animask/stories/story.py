@@ -35,6 +35,8 @@ class Story(Record):
     left_out: tuple[LeftOut, ...] = ()
     collection: bool = False
     """The parts are separate stories, and one must be picked before it can be frozen."""
+    warnings: tuple[str, ...] = ()
+    """Guesses that the reader made, and anything else that the user should check."""
 
     @property
     def paragraphs(self) -> tuple[str, ...]:
