@@ -90,6 +90,8 @@ class Traits(Record):
     """Labels are read from next-token probabilities, one question at a time."""
     weights: str = ""
     """Identifies the exact weights and quantisation where they are known, as for the embedded model."""
+    reasoning_room: int = 0
+    """Output tokens allowed beyond `Request.max_tokens`, for a model that reasons before it answers."""
 
 
 class Model(Protocol):

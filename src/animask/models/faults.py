@@ -1,0 +1,37 @@
+"""Failures that may pass. `Retrying` turns each into an answer or a clean stop."""
+
+from collections.abc import Callable
+
+from animask.errors import Stopped
+
+Notify = Callable[[str], None]
+"""Shows the user one line of plain text."""
+
+
+def silent(message: str) -> None:
+    """The `Notify` of a caller with nobody to tell."""
+
+
+class Passing(Stopped):
+    """The same request may well succeed later."""
+
+    def __init__(self, message: str, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.wait = wait
+        """Seconds that the server asked us to wait."""
+
+
+class Throttled(Passing):
+    """The server wants fewer requests."""
+
+
+class Unreachable(Passing):
+    """No connection could be made."""
+
+
+class TimedOut(Passing):
+    """No whole answer came in time. The provider may charge for it all the same."""
+
+    def __init__(self, message: str, seconds: float = 0.0) -> None:
+        super().__init__(message)
+        self.seconds = seconds

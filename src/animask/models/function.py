@@ -1,0 +1,42 @@
+"""A user's own model, as one async function."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+
+from animask.errors import InputError, Stopped
+from animask.models.model import Reply, Request, Traits
+from animask.models.spec import ModelSpec
+
+Answer = Callable[[Request], Awaitable[str | Reply]]
+
+
+class FunctionModel:
+    """Replies are journaled under the name, so give the function a new one when its behaviour changes."""
+
+    def __init__(self, function: Answer, name: str, *, context: int | None = None) -> None:
+        if not callable(function):
+            raise InputError(f"The model {name!r} must be an async function that takes a Request.")
+        self._function = function
+        self.spec = ModelSpec(name=f"function:{name.removeprefix('function:')}", context=context)
+        self.name = self.spec.name
+        self.traits = Traits() if context is None else Traits(context=context)
+
+    async def complete(self, request: Request) -> Reply:
+        try:
+            pending = self._function(request)
+            if not inspect.isawaitable(pending):
+                raise InputError(f"{self.name} must be an async function. Define it with `async def`.")
+            answer = await pending
+        except (Stopped, InputError):
+            raise
+        except Exception as error:
+            raise Stopped(
+                f"{self.name} raised {type(error).__name__}: {error}. Finished calls are kept; run again to resume."
+            ) from error
+        if isinstance(answer, str):
+            return Reply(text=answer.encode(errors="replace").decode(), served=self.spec.model)
+        if not isinstance(answer, Reply):
+            raise InputError(
+                f"{self.name} returned {type(answer).__name__}. It must return a str or a Reply."
+            )
+        return answer

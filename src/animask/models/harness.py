@@ -1,0 +1,107 @@
+"""Puts a model together with all its layers. This is the way in for a study."""
+
+from dataclasses import replace
+
+from animask.errors import InputError
+from animask.models.budget import Budget, Budgeted
+from animask.models.faults import Notify, silent
+from animask.models.journal import Journal
+from animask.models.journaled import Journaled, Observer
+from animask.models.limited import Limited
+from animask.models.metered import Metered
+from animask.models.model import Model, Reply, Request, Traits
+from animask.models.prices import listing, tariff_of
+from animask.models.providers import TABLE
+from animask.models.retrying import Retrying
+from animask.models.spec import ModelSpec
+
+_CONCURRENCY = {"local": 1, "mock": 64, "function": 8}
+
+
+def traits_of(spec: ModelSpec) -> Traits:
+    """What is known of a model with no key and no network. The embedded model knows its own."""
+    provider = TABLE.get(spec.provider)
+    if spec.context or provider is None:
+        return Traits(context=spec.context or Traits().context)
+    listed = listing(spec.provider, spec.model)
+    return Traits(context=(listed and listed.context_window) or provider.context)
+
+
+def concurrency_of(spec: ModelSpec) -> int:
+    """The most calls that this model will have in flight."""
+    return spec.concurrency or _CONCURRENCY.get(spec.provider) or TABLE[spec.provider].concurrency
+
+
+def connect(spec: ModelSpec, *, notify: Notify = silent) -> Model:
+    """A bare hosted model. A missing key or address is an `InputError`; nothing is sent yet."""
+    if spec.provider not in TABLE:
+        raise InputError(f"{spec.name} is not reached over HTTP, so there is nothing to connect to.")
+    from animask.models.hosted import Hosted
+
+    return Hosted(spec, traits_of(spec), notify)
+
+
+class Harness(Journaled):
+    """A model with all its layers. Make one for each identity in a run, so that its limits are shared."""
+
+    def __init__(
+        self, bare: Model, layers: Model, spec: ModelSpec, journal: Journal, observer: Observer | None
+    ) -> None:
+        weights = bare.traits.weights
+        super().__init__(
+            layers, f"{spec.identity} {weights}" if weights else spec.identity, journal, observer
+        )
+        self.bare = bare
+        self.spec = spec
+
+    @property
+    def name(self) -> str:
+        return self.spec.title
+
+    @property
+    def traits(self) -> Traits:
+        traits = self.bare.traits
+        # The embedded model's window is the one that it was loaded with.
+        if self.spec.context in (None, traits.context) or self.spec.provider == "local":
+            return traits
+        return traits.model_copy(update={"context": self.spec.context})
+
+    async def complete(self, request: Request) -> Reply:
+        if self.spec.temperature is not None and request.temperature > 0:
+            request = replace(request, temperature=self.spec.temperature)
+        return await super().complete(request)
+
+    async def aclose(self) -> None:
+        """Store the calls in flight, then close the bare model if it has an `aclose`."""
+        try:
+            await self.drain()
+        finally:
+            if close := getattr(self.bare, "aclose", None):
+                await close()
+
+
+def harness(
+    bare: Model,
+    spec: ModelSpec,
+    journal: Journal,
+    budget: Budget | None = None,
+    *,
+    notify: Notify = silent,
+    observer: Observer | None = None,
+) -> Harness:
+    """Wrap any bare model: hosted, embedded, a function or the mock."""
+    provider = TABLE.get(spec.provider)
+    tariff = tariff_of(spec)
+    model: Model = Metered(bare, tariff, spec.timeout or (provider.timeout if provider else None))
+    if budget is not None:
+        # Inside the queue, so that only calls about to be sent hold any money.
+        model = Budgeted(model, budget, tariff)
+    model = Limited(
+        model,
+        concurrency_of(spec),
+        requests_per_minute=spec.requests_per_minute,
+        tokens_per_minute=spec.tokens_per_minute,
+        warm_from=provider.warm_from if provider else None,
+    )
+    # Outside the queue, so that a call gives up its place while it waits to try again.
+    return Harness(bare, Retrying(model, notify), spec, journal, observer)
