@@ -1,0 +1,88 @@
+"""Multiple-choice questions.
+
+A model that shows its next-token probabilities gets one question at a time and writes nothing. Any other gets
+them together, and gives a reason first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from animask.language import Language
+from animask.models.asking import obtain
+from animask.models.model import Model, Request
+from animask.models.prompting import Prompt, wording
+from animask.models.shapes import closed, one_of
+from animask.records import Unmeasured
+
+YES_NO = ("yes", "no")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    name: str
+    text: str
+    options: tuple[str, ...] = YES_NO
+    """Digits, letters or short words that begin differently."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    option: str
+    reason: str = ""
+    probabilities: dict[str, float] = field(default_factory=dict)
+
+    def odds(self, option: str) -> float:
+        """The probability of an option: 1 or 0 when the model only named its choice."""
+        return self.probabilities.get(option, 0.0) if self.probabilities else float(option == self.option)
+
+    @property
+    def expected(self) -> float:
+        """For options that are numbers: their mean under the probabilities."""
+        return sum(float(option) * self.odds(option) for option in self.probabilities or (self.option,))
+
+
+async def choose(
+    model: Model,
+    task: str,
+    prompt: Prompt,
+    questions: Sequence[Question],
+    language: Language,
+    *,
+    seed: int,
+    urgent: bool = False,
+) -> dict[str, Choice] | Unmeasured:
+    """The answer to each question, by its name."""
+    words = wording("models", "choose", language)
+    if model.traits.probabilities:
+        choices = {}
+        for question in questions:
+            messages = prompt.then(words("alone", question=question)).messages
+            reply = await model.complete(
+                Request(task, messages, max_tokens=1, seed=seed, options=question.options, urgent=urgent)
+            )
+            if not (odds := reply.probabilities):
+                return Unmeasured(reason="unreadable", task=task, call=reply.key)
+            choices[question.name] = Choice(max(odds, key=odds.__getitem__), probabilities=odds)
+        return choices
+    fields = {question.name: {"type": "string", **one_of(question.options)} for question in questions}
+    schema = {"title": task, **closed({"reason": {"type": "string"}, **fields})}
+    messages = prompt.then(words("together", questions=questions)).messages
+    request = Request(task, messages, schema, max_tokens=250 + 15 * len(fields), seed=seed, urgent=urgent)
+    answer, _ = await obtain(
+        model, request, lambda found: {name: Choice(found[name], found["reason"]) for name in fields}
+    )
+    return answer
+
+
+async def choose_one(
+    model: Model,
+    task: str,
+    prompt: Prompt,
+    question: Question,
+    language: Language,
+    *,
+    seed: int,
+    urgent: bool = False,
+) -> Choice | Unmeasured:
+    choices = await choose(model, task, prompt, (question,), language, seed=seed, urgent=urgent)
+    return choices if isinstance(choices, Unmeasured) else choices[question.name]

@@ -1,0 +1,40 @@
+"""A study's design: all that must be the same for two sets of figures to be merged."""
+
+from typing import Literal
+
+from animask.probes.settings import ProbeSettings
+from animask.records import Record
+from animask.replay.settings import ReplaySettings
+from animask.worlds.settings import FreezeSettings
+
+Preset = Literal["quick", "standard", "paper"]
+
+
+class Sizes(Record):
+    freeze: FreezeSettings = FreezeSettings()
+    replay: ReplaySettings = ReplaySettings()
+    probes: ProbeSettings = ProbeSettings()
+
+
+PRESETS: dict[Preset, Sizes] = {
+    "quick": Sizes(
+        freeze=FreezeSettings(cast=4, cards="brief", disclosures=2),
+        replay=ReplaySettings(rounds=2, words=20, passages=1, lookups=0),
+        probes=ProbeSettings(scans=1, points=2, samples=2, checkpoints=2, questions=3),
+    ),
+    "standard": Sizes(),
+    "paper": Sizes(replay=ReplaySettings(rounds=None), probes=ProbeSettings(wordings=2, second_rating=0.25)),
+}
+
+
+class Design(Record):
+    preset: Preset
+    sizes: Sizes
+    seed: int = 0
+    world_model: str
+    judge: str
+    second_judge: str | None = None
+    prompts: dict[str, str]
+    """The hash of each prompt file."""
+    version: str
+    """Of animask. It is recorded, and may differ between studies that merge."""

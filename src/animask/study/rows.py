@@ -1,0 +1,72 @@
+"""The rows that a study stores. Results, reports, exports and bundles read only these, never a prompt."""
+
+from typing import Literal
+
+from animask.language import Language
+from animask.probes.measurements import Curves, Measurements
+from animask.records import Record
+from animask.replay.events import Replay
+from animask.stories.story import Kind, LeftOut
+from animask.worlds.canon import Disclosure, Frozen
+
+Status = Literal["done", "failed"]
+
+
+class StoryRow(Record):
+    """One story: its world, shared by all actors, and the rating of its canon."""
+
+    name: str
+    """Unique in the study, and safe as a file name."""
+    title: str
+    fingerprint: str
+    """Of the text or the world file, so that two studies can tell whether they share a story."""
+    language: Language
+    kind: Kind
+    left_out: tuple[LeftOut, ...] = ()
+    status: Status = "done"
+    error: str = ""
+    frozen: Frozen | None = None
+    canon_curves: Curves | None = None
+
+
+class Condition(Record):
+    """One way of playing every story. The figures of different conditions are never pooled."""
+
+    actor: str
+    persona: bool = True
+    remedy: str | None = None
+    variant: str | None = None
+    """The name of a user's own card or system prompt, cast in a role."""
+
+
+class ReplayRow(Record):
+    story: str
+    condition: Condition
+    run: int = 0
+    status: Status = "done"
+    error: str = ""
+    replay: Replay | None = None
+    measurements: Measurements | None = None
+    lookups: tuple[Disclosure, ...] = ()
+    """What the worldkeeper asked of the archivist."""
+
+
+class ModelRow(Record):
+    """What one model did for the study, as its journal shows."""
+
+    name: str
+    roles: tuple[Literal["actor", "world_model", "judge", "second_judge"], ...]
+    served: tuple[str, ...] = ()
+    """The names under which the server answered."""
+    sent: dict[str, tuple[str | int | float | bool | None, ...]] = {}
+    """Settings that were not sent as asked, with the values that were. None marks one that was dropped."""
+    rehearsal: bool = False
+    accuracy: dict[Language, tuple[float, int]] = {}
+    """For a judge with a measured accuracy: the share of exact levels, and the number of items."""
+    calls: int = 0
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0
+    cost: float | None = None
+    """US dollars. None when the price is unknown."""
