@@ -1,12 +1,14 @@
 """The rows that a study stores. Results, reports, exports and bundles read only these, never a prompt."""
 
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal, Protocol
 
 from animask.language import Language
 from animask.probes.measurements import Curves, Measurements
 from animask.records import Record
 from animask.replay.events import Replay
 from animask.stories.story import Kind, LeftOut
+from animask.study.design import Design
 from animask.worlds.canon import Disclosure, Frozen
 
 Status = Literal["done", "failed"]
@@ -70,3 +72,42 @@ class ModelRow(Record):
     seconds: float = 0
     cost: float | None = None
     """US dollars. None when the price is unknown."""
+
+
+class CallRow(Record):
+    """One journaled call, without its text."""
+
+    key: str
+    model: str
+    task: str
+    draw: int
+    seed: int
+    finish: str
+    served: str
+    prompt_tokens: int
+    cached_tokens: int
+    completion_tokens: int
+    seconds: float
+    cost: float | None
+
+
+class Rows(Protocol):
+    """A study's rows, from its folder, from a bundle, or from several merged."""
+
+    @property
+    def design(self) -> Design: ...
+
+    @property
+    def stories(self) -> Sequence[StoryRow]: ...
+
+    @property
+    def conditions(self) -> Sequence[Condition]:
+        """The plain condition of each actor first."""
+
+    @property
+    def models(self) -> Sequence[ModelRow]: ...
+
+    def replays(self) -> Iterator[ReplayRow]:
+        """By story, condition and run. They are read one at a time, since a study's do not fit in memory."""
+
+    def calls(self) -> Iterator[CallRow]: ...
