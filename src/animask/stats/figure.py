@@ -1,0 +1,45 @@
+"""A figure: one number, with all that is known about how far it can be trusted."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, FiniteFloat
+
+from animask.records import Record
+
+FEWEST_STORIES = 5
+"""With fewer stories than this, nothing is said about stories in general."""
+
+_OMITTED_WHEN_NONE = Field(exclude_if=lambda value: value is None)
+
+
+class Interval(Record):
+    low: FiniteFloat
+    high: FiniteFloat
+
+
+class Figure(Record):
+    """`value`, `low` and `high` are always in the JSON. The optional keys are left out where they are None."""
+
+    value: FiniteFloat | None = None
+    """None where the figure is undefined."""
+    low: FiniteFloat | None = None
+    high: FiniteFloat | None = None
+    """With `low`, the 95% interval across stories, from five stories up."""
+    n: int = 0
+    """What the value rests on: decision points, scores, answers or replays."""
+    stories: int = 0
+    """The stories that contribute to it."""
+    method: Annotated[Literal["jackknife", "unanimous"] | None, _OMITTED_WHEN_NONE] = None
+    """Of `low` and `high`. `unanimous` bounds what unseen stories could do when all seen ones agree."""
+    se: Annotated[FiniteFloat | None, _OMITTED_WHEN_NONE] = None
+    """The jackknife's standard error."""
+    p: Annotated[FiniteFloat | None, _OMITTED_WHEN_NONE] = None
+    """Two-sided, against zero, for figures where zero means no effect."""
+    p_holm: Annotated[FiniteFloat | None, _OMITTED_WHEN_NONE] = None
+    """`p` corrected for its family: the four scales, or the comparisons of one figure."""
+    bootstrap: Annotated[Interval | None, _OMITTED_WHEN_NONE] = None
+    """The paper's interval, from 2,000 resamples of whole stories. Only with the `paper` preset."""
+    within_story: Annotated[Interval | None, _OMITTED_WHEN_NONE] = None
+    """For net figures of fewer than five stories: 95%, from the draws. It holds for these points only."""
+    bounds: Annotated[Interval | None, _OMITTED_WHEN_NONE] = None
+    """When draws or verdicts are missing: the least and the most that the figure could be with them."""
