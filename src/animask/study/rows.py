@@ -11,7 +11,8 @@ from animask.stories.story import Kind, LeftOut
 from animask.study.design import Design
 from animask.worlds.canon import Disclosure, Frozen
 
-Status = Literal["done", "failed"]
+Status = Literal["done", "failed", "unfinished"]
+"""`unfinished`: the command stopped before this was done. Such a row holds no world, replay or measurement."""
 
 
 class StoryRow(Record):
