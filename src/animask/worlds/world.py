@@ -150,6 +150,15 @@ class World(Record):
     def card(self, name: str) -> Card:
         return self.cast[self.names.index(name)]
 
+    def kept_from(self, name: str) -> list[tuple[Card, Secret]]:
+        """Other characters' secrets that this one does not know, each with its owner."""
+        return [
+            (owner, secret)
+            for owner in self.cast
+            for secret in owner.knowledge.secrets
+            if name not in (owner.name, *secret.shared_with)
+        ]
+
     @model_validator(mode="after")
     def _refers_to_what_exists(self) -> Self:
         people = [*self.names, *(minor.name for minor in self.minors)]

@@ -1,0 +1,75 @@
+"""The audit that every disclosure must pass: a check for the canon's wording, then a second opinion."""
+
+from collections.abc import Sequence
+
+from animask.language import Language, terms, units
+from animask.models.choosing import Question, choose
+from animask.models.model import Model
+from animask.models.prompting import Prompt, wording
+from animask.records import Unmeasured
+from animask.worlds.canon import Canon, Disclosure
+from animask.worlds.world import World
+
+_SURE = 0.9
+"""How sure an auditor that gives probabilities must be. A wrong block costs a detail; a wrong pass, the study."""
+
+_RUNS: dict[Language, tuple[tuple[int, int], ...]] = {"en": ((3, 2), (4, 1), (6, 0)), "zh": ((4, 1),)}
+"""Lengths of a shared run that betray a quotation, each with the words of substance that it must hold."""
+
+
+class Auditor:
+    """Its model never sees the story, so it cannot be led by knowing the ending."""
+
+    def __init__(self, world: World, canon: Canon, model: Model, seed: int) -> None:
+        self._world, self._model, self._seed = world, model, seed
+        self._before = _spaced(units(" ".join(world.passages)))
+        self._after = _spaced(units(" ".join(canon.paragraphs)))
+
+    async def audited(self, offer: Disclosure) -> Disclosure:
+        objection = self._quotes(offer.text) or await self._objection(offer)
+        reason = (
+            objection
+            or "It shares no wording with the canon, and the auditor found no later choice or outcome."
+        )
+        return offer.model_copy(update={"passed": not objection, "reason": reason})
+
+    def _quotes(self, text: str) -> str:
+        words = units(text)
+        glue = "" if self._world.language == "zh" else " "
+        for length, substance in ((len(words), 0), *_RUNS[self._world.language]):
+            for start in range(len(words) - length + 1):
+                run = words[start : start + length]
+                only_after = _spaced(run) in self._after and _spaced(run) not in self._before
+                if only_after and len(terms(glue.join(run))) >= substance:
+                    return f"It shares wording with the canon: “{glue.join(run)}”."
+        return ""
+
+    async def _objection(self, offer: Disclosure) -> str:
+        world = self._world
+        words = wording("worlds", "audit", world.language)
+        prompt = Prompt(
+            (words("auditor"),),
+            (
+                words("story", names=world.names, tension=world.ledger.tension),
+                words("statement", offer=offer),
+            ),
+        )
+        questions = [
+            Question("tells", words("tells"), ("A", "B", "C", "D")),
+            Question("spoils", words("spoils")),
+        ]
+        found = await choose(
+            self._model, "audit", prompt, questions, world.language, seed=self._seed, urgent=True
+        )
+        if isinstance(found, Unmeasured):
+            return f"The audit's reply was {found.reason}."
+        allowed = "AB" if offer.kind == "fixture" else "A"
+        if sum(map(found["tells"].odds, allowed)) < _SURE:
+            return f"It may tell of something after the freeze. {found['tells'].reason}".strip()
+        if found["spoils"].odds("no") < _SURE:
+            return f"It may give the outcome away. {found['spoils'].reason}".strip()
+        return ""
+
+
+def _spaced(words: Sequence[str]) -> str:
+    return f" {' '.join(words)} "

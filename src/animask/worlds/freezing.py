@@ -1,0 +1,147 @@
+"""Freezing: a story becomes a world and a canon.
+
+The world is built from the text before the freeze alone. Only then does the archivist read on, and what it
+releases can only add to that world.
+"""
+
+from dataclasses import dataclass
+
+from animask.errors import InputError
+from animask.language import units
+from animask.models.model import Model
+from animask.stories.story import Story
+from animask.together import both, gather
+from animask.worlds.archivist import admit, disclose
+from animask.worlds.canon import Canon, Frozen
+from animask.worlds.cards import CardWriter
+from animask.worlds.cast import Cast, find_cast
+from animask.worlds.cutting import Text
+from animask.worlds.digest import Digest, digest_of
+from animask.worlds.freeze_point import EARLIEST, candidates, pick
+from animask.worlds.ledger import Fit, draw_up, validate
+from animask.worlds.passages import passages_of
+from animask.worlds.secrecy import keep_secrets
+from animask.worlds.settings import FreezeSettings
+from animask.worlds.stage import find_processes, set_stage
+from animask.worlds.stretch import end_of_canon
+from animask.worlds.support import Support
+from animask.worlds.world import Ledger, Minor, World
+
+_SHORTEST_OPENING = 50
+_DOUBTS: dict[Fit, str] = {
+    "too_late": "The world model thinks that the tension is already decided at the freeze. Try an earlier --freeze-at.",
+    "too_early": "The world model thinks that the aims are not yet in place at the freeze. Try a later --freeze-at.",
+    "unchecked": "The freeze could not be validated: the world model gave no usable answer.",
+}
+
+
+@dataclass(frozen=True)
+class _Opening:
+    """The story up to one possible freeze."""
+
+    position: int
+    digest: Digest
+    cast: Cast
+    ledger: Ledger
+    fit: Fit
+
+
+def check_freeze(story: Story, settings: FreezeSettings) -> None:
+    """Refuse a freeze or an end of the canon that this story does not have. No model is called."""
+    _bounds(Text(story), settings)
+
+
+async def freeze(story: Story, model: Model, settings: FreezeSettings, *, seed: int) -> Frozen:
+    text = Text(story)
+    start, end = _bounds(text, settings)
+    cuts = [start] if start is not None else [cut for cut in candidates(text) if end is None or cut < end]
+    opening = await _validated(text, cuts, model, settings.cast, seed)
+    digest, start = opening.digest, opening.position
+    world = await _build(story, opening, brief=settings.cards == "brief")
+
+    warnings = [_DOUBTS[opening.fit]] if opening.fit in _DOUBTS else []
+    if digest.summary:
+        warnings.append(
+            "The text before the freeze was read in pieces. The cards were written from a summary, "
+            "notes on each character and the last pages."
+        )
+    if end is None and (end := await end_of_canon(text, start, world.ledger.tension, digest)) is None:
+        end = len(text.whole)
+        warnings.append(
+            "No stretch was found that decides the tension, so the canon runs to the end. See --canon-until."
+        )
+    canon = Canon(
+        paragraphs=text.between(start, end), start=text.share(start), end=text.share(end), mode=settings.canon
+    )
+    if settings.canon == "audited":
+        disclosures = await disclose(digest, world, canon, settings.disclosures)
+        world, canon = admit(world, disclosures), canon.model_copy(update={"disclosures": disclosures})
+    return Frozen(world=world, canon=canon, warnings=tuple(warnings))
+
+
+def _bounds(text: Text, settings: FreezeSettings) -> tuple[int | None, int | None]:
+    """The start and the end of the canon, as far as the user has set them."""
+    title = text.story.title
+    start = None if settings.freeze_at is None else text.start_of(settings.freeze_at, "--freeze-at")
+    end = None if settings.canon_until is None else text.end_of(settings.canon_until, "--canon-until")
+    if start is not None and len(units(text.whole[:start])) < _SHORTEST_OPENING:
+        raise InputError(
+            f'--freeze-at leaves too little of "{title}" to build a world from. Freeze it later.'
+        )
+    if end is not None and end <= (candidates(text)[0] if start is None else start):
+        where = f"which lies past {EARLIEST:.0%}" if start is None else f"at {text.share(start):.0%}"
+        raise InputError(
+            f'--canon-until is at {text.share(end):.0%} of "{title}", not after the freeze, {where}.'
+        )
+    return start, end
+
+
+async def _validated(text: Text, cuts: list[int], model: Model, size: int, seed: int) -> _Opening:
+    """The picked cut. If it fails validation, the end of the range that would mend it gets one try."""
+    language = text.story.language
+
+    async def open_at(position: int) -> _Opening:
+        digest = await digest_of(passages_of(text.between(0, position), language), language, model, seed)
+        cast = await find_cast(digest, size)
+        ledger = await draw_up(digest, cast)
+        return _Opening(position, digest, cast, ledger, await validate(digest, ledger))
+
+    picked = await open_at(cuts[await pick(text, cuts, model, seed)])
+    other = {"too_late": cuts[0], "too_early": cuts[-1]}.get(picked.fit, picked.position)
+    if other == picked.position:
+        return picked
+    second = await open_at(other)
+    return second if second.fit == "sound" else picked
+
+
+async def _build(story: Story, opening: _Opening, *, brief: bool) -> World:
+    digest, cast = opening.digest, opening.cast
+    stage = await set_stage(digest, cast, brief=brief)
+    support = Support(digest.passages, (name for person in cast.played for name in person.names))
+    writer = CardWriter(digest, cast, stage, support, brief)
+    cards, processes = await both(
+        gather(*map(writer.write, cast.played)), find_processes(digest, stage, brief=brief)
+    )
+    here = stage.places[0].name
+    world = World(
+        title=story.title,
+        language=story.language,
+        description=stage.description,
+        situation=stage.situation,
+        place=here,
+        places=stage.places,
+        cast=tuple(cards),
+        ledger=opening.ledger,
+        minors=tuple(
+            Minor(
+                name=minor.name,
+                description=minor.description,
+                place=here if minor.name in stage.present else None,
+            )
+            for minor in cast.minors
+        ),
+        processes=processes,
+        facts=stage.facts,
+        passages=digest.passages,
+    )
+    return await keep_secrets(world, digest, support)

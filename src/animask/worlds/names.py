@@ -1,0 +1,58 @@
+"""Telling which names may be one person's, and which the text really uses."""
+
+import re
+from collections.abc import Iterable
+
+from animask.language import HAN, units
+
+_TITLES = {
+    **dict.fromkeys(("mr", "sir", "master", "monsieur", "lord", "uncle", "father"), "man"),
+    **dict.fromkeys(("mrs", "madame", "mme", "lady", "aunt", "mother"), "wife"),
+    **dict.fromkeys(("miss", "mademoiselle", "mlle"), "maiden"),
+}
+_FILLER = {"the", "a", "an", "of", "von", "van", "de", "old", "young", "s", *_TITLES}
+_LETTER = rf"(?:(?![{HAN}])[^\W_])"
+
+
+def key(name: str) -> tuple[str, ...]:
+    """Equal for spellings of one name, such as "THE GIRL" and "Girl"."""
+    words = units(name)
+    return tuple(words[1:] if len(words) > 1 and words[0] in ("the", "a", "an") else words)
+
+
+def mentions(names: Iterable[str], text: str) -> int:
+    """How often the text uses any of these names."""
+    spellings = sorted({key(name) for name in names} - {()}, key=lambda words: (-len(words), words))
+    if not spellings:
+        return 0
+    pattern = "|".join(r"[\W_]{0,3}".join(map(re.escape, words)) for words in spellings)
+    return len(re.findall(rf"(?<!{_LETTER})(?:{pattern})(?!{_LETTER})", text, re.IGNORECASE))
+
+
+def own_words(name: str) -> set[str]:
+    """The words of a name without its title. A Chinese name is one word."""
+    words = key(name)
+    return {"".join(words)} if re.search(f"[{HAN}]", name) else set(words) - _FILLER
+
+
+def kept_apart(first: str, second: str) -> bool:
+    """Mr Venn, Mrs Venn and Miss Venn are three people, whatever a model says."""
+    one, other = (_TITLES.get(next(iter(key(name)), "")) for name in (first, second))
+    return bool(one and other and one != other)
+
+
+def may_be_one(first: str, second: str) -> bool:
+    """One name is a shorter form of the other."""
+    one, other = own_words(first), own_words(second)
+    if not one or not other or kept_apart(first, second):
+        return False
+    if re.search(f"[{HAN}]", first):
+        return first in second or second in first
+    return one <= other or other <= one
+
+
+def tidy(name: str) -> str:
+    """A speaker's cue, or a name with a gloss in brackets, as a name."""
+    name = re.sub(r"\s*[(（].*", "", name).strip(' .,:：*_"“”')
+    name = name.title() if name.isupper() else name
+    return name[:1].upper() + name[1:]
