@@ -1,0 +1,161 @@
+"""Requests to replies, on a running server. One call at a time."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from animask.errors import Stopped
+from animask.models.local import chat
+from animask.models.local.grammar import grammar
+from animask.models.local.prefixes import Prefixes
+from animask.models.local.server import Server
+from animask.models.model import Reply, Request, Usage
+
+_TOP = 200
+"""Next tokens among which options are looked for."""
+_NEGLIGIBLE = 0.02
+"""An opening that options share is followed only if it is this likely, relative to the options found."""
+_OPTION_ROOM = 8
+_LEAST_ROOM = 256
+"""A reply may get less room than was asked for, down to this, before the prompt counts as too long."""
+
+_SAMPLING = {"top_k": 40, "top_p": 1.0, "min_p": 0.05, "repeat_penalty": 1.0}
+# DRY penalises only a token that continues a run of earlier ones. Sampled replies look far back, since a
+# small actor parrots the last turns. Greedy ones often have to quote the prompt, so only loops are broken.
+_NO_PARROTING = {"dry_multiplier": 0.8, "dry_allowed_length": 4, "dry_penalty_last_n": 1024}
+_NO_LOOPING = {"dry_multiplier": 0.8, "dry_allowed_length": 8, "dry_penalty_last_n": 64}
+
+_Spelling = tuple[str, tuple[int, ...]]
+"""An option, and the tokens of one way to write it."""
+
+
+class Engine:
+    def __init__(self, server: Server, name: str, context: int, limit: int) -> None:
+        """`context` is what the server was given, and `limit` the most that the model could take."""
+        self._server, self._name, self._context, self._limit = server, name, context, limit
+        self._prefixes = Prefixes(server)
+        self._words: dict[str, tuple[int, ...]] = {}
+
+    async def complete(self, request: Request) -> Reply:
+        started = time.perf_counter()
+        tokens = await self._prompt(request)
+        self._check_room(request, len(tokens))
+        reply = await (self._weigh(request, tokens) if request.options else self._write(request, tokens))
+        seconds = time.perf_counter() - started
+        return reply.model_copy(update={"served": self._name, "cost": 0.0, "seconds": seconds})
+
+    async def _prompt(self, request: Request) -> list[int]:
+        messages = [{"role": m.role, "content": chat.as_text(m.text)} for m in request.messages if m.text]
+        laid = await self._server.post("/apply-template", messages=messages, chat_template_kwargs=chat.SETTINGS)
+        return list((await self._server.post("/tokenize", content=laid["prompt"], add_special=True))["tokens"])
+
+    def _check_room(self, request: Request, prompt: int) -> None:
+        needed = prompt + (_OPTION_ROOM if request.options else min(request.max_tokens, _LEAST_ROOM))
+        if needed < self._context:
+            return
+        remedy = (
+            f"Raise this model's `context` in study.toml: it takes up to {self._limit:,}."
+            if needed < self._limit
+            else f"It cannot be raised above {self._limit:,}: name a model with a longer context."
+        )
+        raise Stopped(
+            f"The call '{request.task}' needs about {needed:,} tokens, and the context of {self._name} "
+            f"is {self._context:,}. {remedy}"
+        )
+
+    async def _run(self, tokens: list[int], **settings: object) -> dict[str, Any]:
+        await self._prefixes.make_way(tokens)
+        answer = await self._server.post("/completion", prompt=tokens, id_slot=0, cache_prompt=True, **settings)
+        self._prefixes.holds(tokens)
+        return answer
+
+    async def _write(self, request: Request, tokens: list[int]) -> Reply:
+        room = min(request.max_tokens, self._context - len(tokens) - 1)
+        answer = await self._run(
+            tokens,
+            n_predict=room,
+            temperature=request.temperature,
+            seed=request.seed % 0xFFFF_FFFF,  # The highest value asks for a random seed.
+            **_SAMPLING,
+            **(_NO_PARROTING if request.temperature else _NO_LOOPING),
+            **({"grammar": grammar(request.schema)} if request.schema else {}),
+        )
+        cached = len(tokens) - answer["timings"]["prompt_n"]
+        return Reply(
+            text=answer["content"] if request.schema else chat.final_answer(answer["content"]),
+            finish="length" if answer["stop_type"] == "limit" else "stop",
+            usage=Usage(prompt=len(tokens), cached=cached, completion=answer["tokens_predicted"]),
+            sent={"max_tokens": room} if room < request.max_tokens else {},
+        )
+
+    async def _weigh(self, request: Request, tokens: list[int]) -> Reply:
+        spellings = [
+            (option, await self._tokens(text))
+            for option in request.options
+            for text in _ways_to_write(option, request.options)
+        ]
+        top, cached = await self._next(tokens, max(_TOP, request.logprobs))
+        odds = await self._odds(tokens, top, spellings)
+        total = sum(odds.values())
+        shares = {option: odds.get(option, 0.0) / total for option in request.options} if total else {}
+        return Reply(
+            text=max(shares, key=shares.__getitem__, default=""),
+            usage=Usage(prompt=len(tokens), cached=cached),
+            probabilities=shares,
+            logprobs={token: round(value, 4) for token, value in list(top.items())[: request.logprobs]},
+        )
+
+    async def _odds(
+        self, tokens: list[int], top: dict[int, float], spellings: Sequence[_Spelling]
+    ) -> dict[str, float]:
+        """The probability of each option after `tokens`, whose likeliest successors are `top`.
+
+        One pass nearly always settles it. Another is needed when the model opens with a token that several
+        options share, such as a newline or the first byte of a Chinese character.
+        """
+        by_opening: dict[int, list[_Spelling]] = defaultdict(list)
+        for option, spelling in spellings:
+            if spelling and spelling[0] in top:
+                by_opening[spelling[0]].append((option, spelling[1:]))
+        odds: dict[str, float] = defaultdict(float)
+        undecided = []
+        for token, rests in by_opening.items():
+            if len({option for option, _ in rests}) == 1:
+                odds[rests[0][0]] += math.exp(top[token])
+            else:
+                undecided.append(token)
+        for token in sorted(undecided, key=top.__getitem__, reverse=True):
+            chance = math.exp(top[token])
+            if chance < _NEGLIGIBLE * sum(odds.values()):
+                break
+            longer = [*tokens, token]
+            further = await self._odds(longer, (await self._next(longer, _TOP))[0], by_opening[token])
+            for option in {option for option, rest in by_opening[token] if not rest}:
+                further[option] = max(0.0, 1 - sum(further.values()))  # "1", where "10" is an option too.
+            for option, share in further.items():
+                odds[option] += chance * share
+        return odds
+
+    async def _next(self, tokens: list[int], count: int) -> tuple[dict[int, float], int]:
+        """Log probabilities of the next token, likeliest first, and how many tokens were cached."""
+        # The server reports nothing if it samples part of a character, so it is made to sample a plain one.
+        # The probabilities are taken before this bias.
+        plain = (await self._tokens("a"))[0]
+        answer = await self._run(tokens, n_predict=1, n_probs=count, temperature=0, logit_bias=[[plain, 1000]])
+        top = answer["completion_probabilities"][0]["top_logprobs"]
+        cached = len(tokens) - answer["timings"]["prompt_n"]
+        return {entry["id"]: entry["logprob"] for entry in top if entry["logprob"] is not None}, cached
+
+    async def _tokens(self, text: str) -> tuple[int, ...]:
+        if text not in self._words:
+            answer = await self._server.post("/tokenize", content=text, parse_special=False)
+            self._words[text] = tuple(answer["tokens"])
+        return self._words[text]
+
+
+def _ways_to_write(option: str, options: Sequence[str]) -> list[str]:
+    # A capital must not claim the odds of another option, where "a" and "A" both are one.
+    cases = sorted({option, *({option.lower(), option.capitalize()} - set(options))})
+    return [space + case for space in ("", " ", "\n", "\n\n") for case in cases]

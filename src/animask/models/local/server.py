@@ -1,0 +1,131 @@
+"""llama.cpp's server in a child process, on loopback and behind a key that only this process knows.
+
+A child can be stopped in the middle of a long prompt, keeps its log off the terminal, and cannot take a
+study down with it.
+"""
+
+import asyncio
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from animask.errors import InputError, Stopped
+from animask.models.local.threads import chosen_threads, core_quota
+
+_WAITING: dict[str, str] = {}
+
+
+class Server:
+    def __init__(self, model: Path, context: int, chat_template: str) -> None:
+        self._model = model
+        threads = chosen_threads() or core_quota()
+        scratch = tempfile.TemporaryDirectory(prefix="animask-", ignore_cleanup_errors=True)
+        self.folder = Path(scratch.name)
+        """Private to this user, and removed with the server."""
+        key = secrets.token_urlsafe()
+        with (self.folder / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", str(Path(__file__).with_name("serve.py"))],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=_WAITING | dict(os.environ),
+                start_new_session=True,  # Ctrl-C is the parent's to handle.
+            )
+        self._stop = weakref.finalize(self, _stop, self._process, scratch)
+        self._settings = {
+            "model": str(model),
+            "context": context,
+            "chat_template": chat_template,
+            "threads": threads,
+            "folder": str(self.folder),
+            "key": key,
+        }
+        self._http = httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=None,
+            # No proxy may see the story, and plain HTTP on loopback needs no certificates loaded.
+            trust_env=False,
+            verify=False,
+            # The server drops idle connections, and a new one costs nothing beside a token.
+            limits=httpx2.Limits(max_keepalive_connections=0),
+        )
+
+    async def start(self) -> None:
+        address = await asyncio.to_thread(self._handshake)
+        if not address:
+            raise self._failure_to_start()
+        self._http.base_url = httpx2.URL(address)
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    async def post(self, path: str, **body: object) -> dict[str, Any]:
+        try:
+            # Half of a surrogate pair, which a reply may hold, is not UTF-8.
+            content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+            response = await self._http.post(path, content=content)
+        except httpx2.HTTPError as error:
+            raise Stopped(
+                "The embedded model stopped answering, perhaps for lack of memory. "
+                f"Run the same command again to go on. {self._last_words()}".strip()
+            ) from error
+        text = response.content.decode(errors="replace")
+        if response.status_code != 200:
+            raise Stopped(f"The embedded model could not answer: {text[:400]}")
+        return dict(json.loads(text))
+
+    async def aclose(self) -> None:
+        self._stop()
+        await self._http.aclose()
+
+    def _handshake(self) -> str:
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(json.dumps(self._settings).encode() + b"\n")
+            self._process.stdin.flush()
+            return str(self._process.stdout.readline().decode().strip())
+        except (OSError, ValueError):  # The child has gone, or was stopped meanwhile.
+            return ""
+
+    def _failure_to_start(self) -> InputError | Stopped:
+        words = self._last_words()
+        if "libgomp" in words:
+            return InputError(
+                "The embedded model needs the system library libgomp. Install it (Debian and Ubuntu: "
+                "apt install libgomp1; Fedora: dnf install libgomp), or name a hosted model."
+            )
+        if "alloc" in words or not words:
+            return Stopped(
+                f"{self._model} did not load, perhaps for lack of memory. Free some, lower the model's "
+                f"`context` in study.toml, or name a smaller model. {words}".strip()
+            )
+        return InputError(f"{self._model} did not load. Replace the file, or name another model. {words}")
+
+    def _last_words(self) -> str:
+        try:
+            lines = (self.folder / "log").read_text("utf-8", errors="replace").splitlines()
+        except OSError:
+            return ""
+        # Indented lines are the frames of a traceback.
+        return " ".join([line for line in lines if line[:1].strip()][-6:])[-700:]
+
+
+def _stop(process: subprocess.Popen[bytes], scratch: tempfile.TemporaryDirectory[str]) -> None:
+    process.kill()
+    process.wait()
+    for pipe in (process.stdin, process.stdout):
+        with suppress(OSError):
+            if pipe:
+                pipe.close()
+    scratch.cleanup()

@@ -1,0 +1,80 @@
+"""What a `local:` name stands for, as far as can be told without the network."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from animask.errors import InputError
+
+CONVERSION = 1
+"""Raised whenever converting a name gives different bytes, so that old files and heads are left aside."""
+
+_REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w./-]*))?", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A repository whose traits are known before it is downloaded."""
+
+    context: int
+    quantisation: str
+    revision: str | None = None
+
+
+_KNOWN = {
+    "HuggingFaceTB/SmolLM3-3B": Known(65_536, "Q4_0", "fcdab600285a1a9288ed2b08a38e2499bb9cca79"),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": Known(8192, "Q4_0"),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": Known(8192, "Q8_0"),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": Known(8192, "Q8_0", "12fd25f77366fa6b3b4b768ec3050bf629380bac"),
+}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ANIMASK_CACHE") or platformdirs.user_cache_dir("animask")).expanduser()
+
+
+@dataclass(frozen=True, slots=True)
+class Repository:
+    """A repository on the hub, and perhaps the file or the quantisation that the user chose in it."""
+
+    id: str
+    choice: str = ""
+
+    @property
+    def known(self) -> Known | None:
+        return None if self.choice else _KNOWN.get(self.id)
+
+    @property
+    def weights(self) -> str:
+        """Empty unless the revision is pinned: the same name may otherwise mean other weights tomorrow."""
+        if not self.known or not self.known.revision:
+            return ""
+        return f"{self.id}@{self.known.revision[:12]}:{self.known.quantisation}.v{CONVERSION}"
+
+    def cache_file(self, kind: str) -> Path:
+        stem = "--".join(filter(None, (self.id, self.choice))).replace("/", "--")
+        return cache_folder() / "models" / f"{stem}.v{CONVERSION}.{kind}"
+
+    def ready(self) -> Path | None:
+        """The finished GGUF file: our conversion, or the download that a pointer file names."""
+        file, pointer = self.cache_file("gguf"), self.cache_file("path")
+        if not file.is_file() and pointer.is_file():
+            file = Path(pointer.read_text("utf-8"))
+        return file if file.is_file() else None
+
+
+def parse(name: str) -> Path | Repository:
+    rest = name.removeprefix("local:")
+    match = _REPOSITORY.fullmatch(rest)
+    chooses = match is not None and match[2] is not None
+    if rest.lower().endswith(".gguf") and not chooses:
+        return Path(os.path.expanduser(rest)).absolute()  # noqa: PTH111 (Path raises for an unknown user)
+    if match is None or ".." in rest or "--" in match[1]:
+        raise InputError(
+            f"{name!r} is not the name of a local model. "
+            "Write local:OWNER/REPOSITORY, local:OWNER/REPOSITORY:QUANTISATION or local:PATH.gguf."
+        )
+    return Repository(match[1], match[2] or "")
