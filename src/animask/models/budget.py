@@ -6,7 +6,7 @@ from collections import deque
 
 from animask.errors import InputError, Stopped
 from animask.language import estimate_tokens
-from animask.models.faults import TimedOut
+from animask.models.faults import Passing, TimedOut
 from animask.models.flight import waiting
 from animask.models.model import Model, Reply, Request
 from animask.models.prices import Tariff
@@ -43,8 +43,8 @@ class Budget:
                 raise
         if not granted.result():
             raise Stopped(
-                f"The budget of {_dollars(self.cap)} is reached: {_dollars(self.spent)} is spent, and the next "
-                f"call could cost {_dollars(amount)}. Raise --budget to resume."
+                f"The budget of {_dollars(self.cap)} is reached: {_dollars(self.spent)} is spent, and the "
+                f"next call could cost {_dollars(amount)}. Raise --budget to resume."
             )
 
     def settle(self, reserved: float, cost: float) -> None:
@@ -77,9 +77,9 @@ class Budgeted(Wrapper):
         super().__init__(model)
         if tariff is None:
             raise InputError(
-                f"The price of {model.name} is unknown, so a budget cannot be kept. Give the model a price in "
-                "study.toml, in US dollars for a million tokens, as in price = { input = 0.5, output = 2.0 }, "
-                "or run without a budget."
+                f"The price of {model.name} is unknown, so a budget cannot be kept. Give the model a price "
+                "in study.toml, in US dollars for a million tokens, as in "
+                "price = { input = 0.5, output = 2.0 }, or run without a budget."
             )
         self._budget = budget
         self._tariff = tariff
@@ -97,6 +97,9 @@ class Budgeted(Wrapper):
             return reply
         except TimedOut:
             cost = worst
+            raise
+        except Passing as fault:
+            cost = self._tariff.cost(fault.usage) if fault.usage else 0.0
             raise
         finally:
             self._budget.settle(worst, cost)

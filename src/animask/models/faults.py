@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from animask.errors import Stopped
+from animask.models.model import Usage
 
 Notify = Callable[[str], None]
 """Shows the user one line of plain text."""
@@ -15,10 +16,12 @@ def silent(message: str) -> None:
 class Passing(Stopped):
     """The same request may well succeed later."""
 
-    def __init__(self, message: str, wait: float | None = None) -> None:
+    def __init__(self, message: str, wait: float | None = None, *, usage: Usage | None = None) -> None:
         super().__init__(message)
         self.wait = wait
         """Seconds that the server asked us to wait."""
+        self.usage = usage
+        """Tokens that the server counted although it gave no answer."""
 
 
 class Throttled(Passing):

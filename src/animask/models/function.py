@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from animask.errors import InputError, Stopped
 from animask.models.model import Reply, Request, Traits
+from animask.models.reasoning import final_answer
 from animask.models.spec import ModelSpec
 
 Answer = Callable[[Request], Awaitable[str | Reply]]
@@ -31,12 +32,13 @@ class FunctionModel:
             raise
         except Exception as error:
             raise Stopped(
-                f"{self.name} raised {type(error).__name__}: {error}. Finished calls are kept; run again to resume."
+                f"{self.name} raised {type(error).__name__}: {error}. Run again to resume; nothing is lost."
             ) from error
         if isinstance(answer, str):
-            return Reply(text=answer.encode(errors="replace").decode(), served=self.spec.model)
+            answer = Reply(text=answer.encode(errors="replace").decode(), served=self.spec.model)
         if not isinstance(answer, Reply):
             raise InputError(
                 f"{self.name} returned {type(answer).__name__}. It must return a str or a Reply."
             )
-        return answer
+        text = final_answer(answer.text, finished=answer.finish == "stop")
+        return answer.model_copy(update={"text": text})

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from animask.errors import InputError
+from animask.models.access import access_to
 from animask.models.budget import Budget, Budgeted
 from animask.models.faults import Notify, silent
 from animask.models.journal import Journal
@@ -11,7 +12,7 @@ from animask.models.limited import Limited
 from animask.models.metered import Metered
 from animask.models.model import Model, Reply, Request, Traits
 from animask.models.prices import listing, tariff_of
-from animask.models.providers import TABLE
+from animask.models.providers import provider_of
 from animask.models.retrying import Retrying
 from animask.models.spec import ModelSpec
 
@@ -20,7 +21,7 @@ _CONCURRENCY = {"local": 1, "mock": 64, "function": 8}
 
 def traits_of(spec: ModelSpec) -> Traits:
     """What is known of a model with no key and no network. The embedded model knows its own."""
-    provider = TABLE.get(spec.provider)
+    provider = provider_of(spec)
     if spec.context or provider is None:
         return Traits(context=spec.context or Traits().context)
     listed = listing(spec.provider, spec.model)
@@ -29,16 +30,19 @@ def traits_of(spec: ModelSpec) -> Traits:
 
 def concurrency_of(spec: ModelSpec) -> int:
     """The most calls that this model will have in flight."""
-    return spec.concurrency or _CONCURRENCY.get(spec.provider) or TABLE[spec.provider].concurrency
+    provider = provider_of(spec)
+    return spec.concurrency or (provider.concurrency if provider else _CONCURRENCY[spec.provider])
 
 
 def connect(spec: ModelSpec, *, notify: Notify = silent) -> Model:
     """A bare hosted model. A missing key or address is an `InputError`; nothing is sent yet."""
-    if spec.provider not in TABLE:
+    provider = provider_of(spec)
+    if provider is None:
         raise InputError(f"{spec.name} is not reached over HTTP, so there is nothing to connect to.")
+    access = access_to(spec, provider)
     from animask.models.hosted import Hosted
 
-    return Hosted(spec, traits_of(spec), notify)
+    return Hosted(spec, provider, access, traits_of(spec), notify)
 
 
 class Harness(Journaled):
@@ -90,7 +94,7 @@ def harness(
     observer: Observer | None = None,
 ) -> Harness:
     """Wrap any bare model: hosted, embedded, a function or the mock."""
-    provider = TABLE.get(spec.provider)
+    provider = provider_of(spec)
     tariff = tariff_of(spec)
     model: Model = Metered(bare, tariff, spec.timeout or (provider.timeout if provider else None))
     if budget is not None:

@@ -11,7 +11,7 @@ from animask.models.wrapper import Wrapper, prompt_tokens
 
 
 class Metered(Wrapper):
-    """The deadline covers the whole answer, since a queued call may be kept alive with blank lines for ever."""
+    """The deadline covers the whole answer, since a server may keep a call alive with blank lines."""
 
     def __init__(self, model: Model, tariff: Tariff | None, timeout: float | None = None) -> None:
         super().__init__(model)
@@ -34,5 +34,5 @@ class Metered(Wrapper):
             return reply.cost
         if reply.usage.prompt or reply.usage.completion or (reply.finish == "filtered" and not reply.text):
             return self._tariff.cost(reply.usage)
-        # A server that counts no tokens is not free. The estimate prices the call, and stays out of its usage.
+        # A server that counts no tokens is not free. The estimate gives the cost, never the usage.
         return self._tariff.cost(Usage(prompt=prompt_tokens(request), completion=estimate_tokens(reply.text)))

@@ -1,16 +1,187 @@
-"""What differs between hosted providers, as data."""
+"""What differs between hosted providers, as data. No other module tests a provider's or a model's name.
 
-from dataclasses import dataclass
+The rules for single OpenAI, Anthropic and Gemini models come from pydantic-ai's dated profiles.
+"""
 
-from animask.models.spec import HOSTED
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from animask.models.spec import ModelSpec
+
+Body = Mapping[str, Any]
+Format = Literal["json_schema", "json_object", "plain"]
+
+EFFORT = "<effort>"
+"""Stands for the user's reasoning effort in `Provider.reasoning_on`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Provider:
+    """One provider's contract."""
+
+    keys: tuple[str, ...]
+    """Variables that may hold the key, the preferred one first."""
+    address: str | None
+    wire: Literal["openai", "anthropic", "google"] = "openai"
+    self_hosted: bool = False
+    """It needs no key, and may count only the prompt tokens that missed its cache."""
+    profiled: bool = False
+    """pydantic-ai knows how each of its models reasons, and which of them take a temperature."""
+    format: Format = "json_schema"
+    rejected_keywords: frozenset[str] = frozenset()
+    cap: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    seed: bool = True
+    temperature: Literal["always", "unless_reasoning", "never"] = "always"
+    """When a temperature has any effect. One that would be ignored is not sent, so that the record is true."""
+    hottest: float = 2.0
+    reasoning_off: tuple[Body, ...] = ()
+    """Ways to turn reasoning off, in the order in which they are tried."""
+    reasoning_on: Body = field(default_factory=lambda: {"reasoning_effort": EFFORT})
+    always_reasons: bool = False
+    body: Body = field(default_factory=dict)
+    """Added to every request."""
+    markers: bool = False
+    """Nothing is cached unless the prompt is marked."""
+    warm_from: int | None = 1024
+    """The shortest prompt that is cached."""
+    throttle: str = ""
+    """Matches a 429 that sounds like a spent quota but is not."""
     context: int = 128_000
     concurrency: int = 32
     timeout: float = 300.0
-    warm_from: int | None = None
+    more_context: str = (
+        "Set the model's `context` in study.toml to its real size, so that prompts are made to fit."
+    )
+    exceptions: Mapping[str, Body] = field(default_factory=dict)
+    """Other values of these fields, for models whose names match a pattern."""
 
 
-TABLE = {name: Provider() for name in HOSTED}
+_STRICT_MODE_REJECTS = frozenset({"minLength", "maxLength", "uniqueItems"})
+_THINKING_OFF = ({"thinking": {"type": "disabled"}},)
+_THINKING_ON = {"thinking": {"type": "enabled"}}
+
+TABLE = {
+    "openai": Provider(
+        keys=("OPENAI_API_KEY",),
+        address="https://api.openai.com/v1",
+        profiled=True,
+        rejected_keywords=_STRICT_MODE_REJECTS,
+        cap="max_completion_tokens",
+        temperature="unless_reasoning",
+    ),
+    "anthropic": Provider(
+        keys=("ANTHROPIC_API_KEY",),
+        address="https://api.anthropic.com",
+        wire="anthropic",
+        profiled=True,
+        seed=False,
+        temperature="unless_reasoning",
+        hottest=1.0,
+        markers=True,
+        warm_from=512,
+        context=200_000,
+    ),
+    "google": Provider(
+        keys=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        address="https://generativelanguage.googleapis.com",
+        wire="google",
+        profiled=True,
+        warm_from=4096,
+        exceptions={r"gemini-(3\.([6-9]|\d\d)|[4-9]|.*latest)": {"temperature": "never"}},
+    ),
+    "deepseek": Provider(
+        keys=("DEEPSEEK_API_KEY",),
+        address="https://api.deepseek.com",
+        format="json_object",
+        seed=False,
+        temperature="unless_reasoning",
+        reasoning_off=_THINKING_OFF,
+        reasoning_on=_THINKING_ON,
+        warm_from=256,
+        timeout=660.0,
+    ),
+    "moonshot": Provider(
+        keys=("MOONSHOT_API_KEY", "MOONSHOTAI_API_KEY"),
+        address="https://api.moonshot.ai/v1",
+        format="json_object",
+        cap="max_completion_tokens",
+        seed=False,
+        temperature="never",
+        reasoning_off=_THINKING_OFF,
+        reasoning_on=_THINKING_ON,
+        exceptions={
+            r"kimi-(k[3-9]|.*thinking)": {"always_reasons": True, "reasoning_off": (), "reasoning_on": {}},
+            r"moonshot-v1": {"temperature": "always", "hottest": 1.0, "reasoning_off": ()},
+        },
+    ),
+    "dashscope": Provider(
+        keys=("DASHSCOPE_API_KEY",),
+        address="https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
+        format="json_object",
+        cap="max_completion_tokens",
+        reasoning_off=({"enable_thinking": False},),
+        reasoning_on={"enable_thinking": True},
+        warm_from=256,
+        throttle=r"insufficient_quota|throttling",
+    ),
+    "openrouter": Provider(
+        keys=("OPENROUTER_API_KEY",),
+        address="https://openrouter.ai/api/v1",
+        rejected_keywords=_STRICT_MODE_REJECTS,
+        reasoning_off=({"reasoning": {"effort": "none"}},),
+        reasoning_on={"reasoning": {"effort": EFFORT}},
+        # Left alone, it drops settings that an upstream lacks, and cuts the middle out of long prompts.
+        body={
+            "provider": {"require_parameters": True},
+            "plugins": [{"id": "context-compression", "enabled": False}],
+        },
+        exceptions={
+            r"anthropic/": {
+                "markers": True,
+                "seed": False,
+                "rejected_keywords": _STRICT_MODE_REJECTS | {"minimum", "maximum", "minItems", "maxItems"},
+            },
+            r"(qwen|deepseek|moonshotai)/": {"format": "json_object"},
+            r"moonshotai/|google/gemini-(3\.([6-9]|\d\d)|[4-9])": {"temperature": "never"},
+        },
+    ),
+    "ollama": Provider(
+        keys=("OLLAMA_API_KEY",),
+        address="http://localhost:11434/v1",
+        self_hosted=True,
+        reasoning_off=({"reasoning_effort": "none"},),
+        warm_from=None,
+        context=4096,
+        concurrency=2,
+        timeout=900.0,
+        more_context=(
+            "Raise its context size: start Ollama with OLLAMA_CONTEXT_LENGTH=32768 or set num_ctx in a "
+            "Modelfile, and give the model that `context` in study.toml."
+        ),
+    ),
+    "compat": Provider(
+        keys=("COMPAT_API_KEY",),
+        address=None,
+        self_hosted=True,
+        reasoning_off=({"reasoning_effort": "none"}, {"chat_template_kwargs": {"enable_thinking": False}}),
+        warm_from=None,
+        timeout=600.0,
+        more_context=(
+            "Raise the server's context size (--ctx-size in llama.cpp, --max-model-len in vLLM, "
+            "OLLAMA_CONTEXT_LENGTH in Ollama), or give the model its real `context` in study.toml."
+        ),
+    ),
+}
+
+
+def provider_of(spec: ModelSpec) -> Provider | None:
+    """The contract for this very model. None for one that is not reached over HTTP."""
+    provider = TABLE.get(spec.provider)
+    if provider is None:
+        return None
+    for pattern, changes in provider.exceptions.items():
+        if re.match(pattern, spec.model.lower()):
+            provider = replace(provider, **changes)
+    return provider

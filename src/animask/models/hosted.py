@@ -1,0 +1,236 @@
+"""A model behind HTTP. One call is one answer, or an error that says what to do next."""
+
+import asyncio
+import json
+import secrets
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+from pydantic_ai.exceptions import ModelRequestRejectedError
+
+from animask.errors import AnimaskError, InputError, Stopped
+from animask.models.access import Access
+from animask.models.answers import FINISHES, OVERFLOWED, READERS, SPOILED, Answer
+from animask.models.complaints import Complaint, complaint_of
+from animask.models.concessions import FORMATS, Conceded, guesses, named_in, names_nothing
+from animask.models.faults import Notify, Passing, Throttled, TimedOut, Unreachable
+from animask.models.model import Message, Reply, Request, Traits, Usage
+from animask.models.ordering import Orders
+from animask.models.providers import Provider
+from animask.models.reasoning import final_answer, has_reasoning
+from animask.models.sending import Order, Sender
+from animask.models.spec import ModelSpec
+from animask.models.transport import EXCHANGE, Exchange
+from animask.models.truncation import Ceiling, falls_short
+from animask.models.wrapper import prompt_tokens
+
+
+class Hosted:
+    """Adapts once to what its server rejects. It does not retry: wrap it with `harness`."""
+
+    def __init__(
+        self, spec: ModelSpec, provider: Provider, access: Access, traits: Traits, notify: Notify
+    ) -> None:
+        self.name = spec.title
+        self._provider = provider
+        self._access = access
+        self._traits = traits
+        self._notify = notify
+        self._sender = Sender(spec, provider, access)
+        self._orders = Orders(spec, provider, self._sender.profile, traits.context)
+        self._conceded: Conceded = frozenset()
+        self._conceded_for: dict[str, Conceded] = {}
+        self._formats_taken: set[str | None] = set()
+        self._ceiling = Ceiling()
+        self._fits = 0
+        self._checking = asyncio.Lock()
+        self._check_profile(spec)
+
+    @property
+    def traits(self) -> Traits:
+        if self._traits.reasoning_room != self._orders.room:
+            self._traits = self._traits.model_copy(update={"reasoning_room": self._orders.room})
+        return self._traits
+
+    async def complete(self, request: Request) -> Reply:
+        conceded, order, outcome = await self._negotiate(request)
+        if isinstance(outcome, Complaint):
+            if outcome.kind != "filtered":
+                raise self._error(outcome, request)
+            return Reply(text="", finish="filtered", sent=self._orders.sent(request, order, conceded, False))
+        self._keep(conceded, order)
+        if outcome.reason == OVERFLOWED:
+            raise self._overflow(request, "it ran out of context while answering")
+        finish = FINISHES.get(outcome.reason)
+        if finish is None and outcome.reason not in SPOILED:
+            reason = self._access.quote(outcome.reason) or "no reason given"
+            raise Passing(f"{self.name} broke off its answer ({reason}).", usage=outcome.usage)
+        usage = (
+            outcome.usage if finish == "filtered" else await self._check_whole(request, order, outcome.usage)
+        )
+        answer = final_answer(outcome.text, finished=finish == "stop") if finish else ""
+        reasoned = outcome.reasoned or has_reasoning(outcome.text)
+        if reasoned and finish == "length" and not self._orders.needs_room:
+            self._orders.needs_room = True
+            self._notify(f"{self.name} reasons although told not to, so its replies are given more room.")
+        return Reply(
+            text=self._access.without_secrets(answer),
+            finish=finish or "stop",
+            usage=usage,
+            served=self._access.without_secrets(outcome.served),
+            fingerprint=self._access.without_secrets(outcome.fingerprint),
+            sent=self._orders.sent(request, order, conceded, reasoned),
+        )
+
+    async def aclose(self) -> None:
+        await self._sender.aclose()
+
+    def _check_profile(self, spec: ModelSpec) -> None:
+        profile = self._sender.profile
+        if (
+            spec.reasoning != "none"
+            and self._provider.wire != "openai"
+            and not profile.get("supports_thinking")
+        ):
+            raise InputError(f"{spec.name} does not reason. Remove its `reasoning` setting.")
+        if retirement := profile.get("deprecation"):
+            successor = f", and may be answered by {retirement.rerouted_to}" if retirement.rerouted_to else ""
+            self._notify(f"{spec.name} is being retired by its provider{successor}.")
+
+    async def _negotiate(self, request: Request) -> tuple[Conceded, Order, Answer | Complaint]:
+        """Concessions are only tried here. One is kept when it has led to an answer."""
+        conceded = named = self._conceded | self._conceded_for.get(request.task, frozenset())
+        order = self._orders.order(request, conceded)
+        tried: list[Order] = []
+        while True:
+            outcome = await self._exchange(order)
+            if isinstance(outcome, Answer) or outcome.kind != "rejected":
+                return conceded, order, outcome
+            tried.append(order)
+            vague = names_nothing(outcome.words)
+            if vague and (self._formats_taken or outcome.status == 200):
+                return conceded, order, outcome  # The settings have worked, so they are not the cause.
+            options = guesses(named) if vague else named_in(outcome.words, conceded)
+            orders = ((option, self._orders.order(request, option)) for option in options)
+            step = next((step for step in orders if step[1] not in tried), None)
+            if step is None:
+                return conceded, order, outcome
+            conceded, order = step
+            named = named if vague else conceded
+
+    def _keep(self, conceded: Conceded, order: Order) -> None:
+        if new := conceded - self._conceded - self._conceded_for.get(order.task, frozenset()):
+            # A server that takes other tasks' schemas goes on getting them, so that their arms stay alike.
+            own = new & FORMATS if "json_schema" in self._formats_taken else frozenset()
+            self._conceded_for[order.task] = self._conceded_for.get(order.task, frozenset()) | own
+            self._conceded |= new - own
+            changes = "; ".join(sorted(concession.value for concession in new))
+            self._notify(f"{self.name} rejected a setting. From now on {changes}.")
+        self._formats_taken.add(order.format)
+
+    async def _exchange(self, order: Order) -> Answer | Complaint:
+        exchange = Exchange()
+        token = EXCHANGE.set(exchange)
+        try:
+            await self._sender.send(order)
+        except Exception as error:
+            # Once the server has been heard, its own words are read and the library's opinion is not needed.
+            if exchange.response is None and exchange.failure is None:
+                if isinstance(error, ModelRequestRejectedError):
+                    return Complaint(400, "rejected", str(error), str(error).lower(), None)
+                raise Stopped(f"Could not call {self.name}: {self._access.quote(repr(error))}") from None
+        finally:
+            EXCHANGE.reset(token)
+        if exchange.response is None:
+            raise self._broken(exchange.failure)
+        return self._read(exchange.response)
+
+    def _read(self, response: httpx2.Response) -> Answer | Complaint:
+        body: Any
+        try:
+            body = json.loads(response.content.decode(errors="replace"), strict=False)
+        except (ValueError, RecursionError):
+            if response.is_success:
+                kind = Unreachable if "html" in response.headers.get("content-type", "") else Passing
+                raise kind(f"{self.name} answered with something other than JSON.") from None
+            body = response.text
+        failed = not response.is_success or (isinstance(body, dict) and body.get("error"))
+        answer = None if failed else READERS[self._provider.wire](body)
+        status = 200 if response.is_success else response.status_code
+        return answer or complaint_of(status, response.headers, body, self._provider)
+
+    async def _check_whole(self, request: Request, order: Order, usage: Usage) -> Usage:
+        """Stop if the server dropped part of the prompt. A lost persona would read as no persona effect."""
+        text = "\n\n".join(message.text for message in order.messages)
+        short = falls_short(text, usage.prompt)
+        if short and self._provider.self_hosted:
+            async with self._checking:
+                if len(text) > self._fits:
+                    usage = await self._count_afresh(order, text, usage)
+            short = len(text) > self._fits
+        if short or self._ceiling.is_hit(text, usage.prompt):
+            raise Stopped(
+                f"{self.name} dropped part of a prompt: {request.task!r} needs about {prompt_tokens(request):,} "
+                f"tokens, and the server took {usage.prompt:,}. {self._provider.more_context}"
+            )
+        return usage
+
+    async def _count_afresh(self, order: Order, text: str, usage: Usage) -> Usage:
+        """A low count may only leave out what was cached. A prompt with a new opening settles it."""
+        first, *rest = order.messages
+        unseen = (Message(first.role, (secrets.token_hex(4), *first.parts)), *rest)
+        outcome = await self._exchange(replace(order, messages=unseen, max_tokens=1))
+        if isinstance(outcome, Complaint):
+            if outcome.kind in ("passing", "throttled"):
+                raise Passing(f"{self.name} is busy (status {outcome.status}).", outcome.wait, usage=usage)
+            return usage
+        whole = outcome.usage.prompt
+        if not whole or falls_short(text, whole):
+            return usage
+        self._fits = int(len(text) * 1.1)
+        return usage.model_copy(update={"prompt": usage.prompt + whole, "completion": usage.completion + 1})
+
+    def _broken(self, failure: httpx2.RequestError | None) -> Passing:
+        cause = type(failure).__name__
+        if isinstance(failure, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            cause = "its certificate is not trusted" if "CERTIFICATE" in str(failure) else cause
+            return Unreachable(
+                f"Cannot reach the server of {self.name} at its {self._access.address_source} ({cause})."
+            )
+        if isinstance(failure, httpx2.TimeoutException):
+            return TimedOut(f"{self.name} gave no answer in time.")
+        return Passing(f"The connection to {self.name} broke ({cause}).")
+
+    def _error(self, complaint: Complaint, request: Request) -> AnimaskError:
+        words = self._access.quote(complaint.message).rstrip(".") or "no answer in its reply"
+        said = f"status {complaint.status}: {words}"
+        match complaint.kind:
+            case "throttled":
+                return Throttled(f"{self.name} asks us to slow down ({said}).", complaint.wait)
+            case "passing":
+                return Passing(f"{self.name} failed ({said}).", complaint.wait)
+            case "quota":
+                return Stopped(
+                    f"The balance or quota for {self.name} is spent ({said}). Add credit or wait for it to "
+                    "renew, then resume."
+                )
+            case "overflow":
+                return self._overflow(request, said)
+            case "key":
+                return InputError(
+                    f"{self.name} did not accept the key ({said}). Check {self._access.key_variable}, and that "
+                    "it may use this model."
+                )
+            case "missing":
+                return InputError(
+                    f"The server does not know the model {self.name} ({said}). Check the model's name and "
+                    f"{self._access.address_source}."
+                )
+        return Stopped(f"{self.name} rejected the request for {request.task!r} ({said}).")
+
+    def _overflow(self, request: Request, said: str) -> Stopped:
+        return Stopped(
+            f"{request.task!r} needs about {prompt_tokens(request) + request.max_tokens:,} tokens, more than "
+            f"the context of {self.name} holds ({said}). {self._provider.more_context}"
+        )
