@@ -22,7 +22,7 @@ FINISHES: Mapping[str, Finish] = {
 SPOILED = frozenset(
     {"schema_enforcement_failed", "other", "language", "malformed_function_call", "tool_calls"}
 )
-"""Reasons that would come again for the same request. The call is kept, with no text to mistake for an answer."""
+"""Reasons that would come again for the same request. The call is kept, without its text."""
 OVERFLOWED = "model_context_window_exceeded"
 
 

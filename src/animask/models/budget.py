@@ -5,15 +5,11 @@ import math
 from collections import deque
 
 from animask.errors import InputError, Stopped
-from animask.language import estimate_tokens
-from animask.models.faults import Passing, TimedOut
 from animask.models.flight import waiting
+from animask.models.metered import cost_of_failure, most_for
 from animask.models.model import Model, Reply, Request
 from animask.models.prices import Tariff
-from animask.models.wrapper import Wrapper, prompt_tokens, schema_line
-
-_TOKENIZER_MARGIN = 2
-_TEMPLATE_TOKENS = 64
+from animask.models.wrapper import Wrapper
 
 
 class Budget:
@@ -85,24 +81,17 @@ class Budgeted(Wrapper):
         self._tariff = tariff
 
     async def complete(self, request: Request) -> Reply:
-        prompt = (prompt_tokens(request) + estimate_tokens(schema_line(request))) * _TOKENIZER_MARGIN
-        worst = self._tariff.worst(prompt + _TEMPLATE_TOKENS, request.max_tokens + self.traits.reasoning_room)
+        worst = most_for(request, self, self._tariff)
         if not worst:
             return await self.inner.complete(request)
         await self._budget.reserve(worst)
-        cost = 0.0
         try:
             reply = await self.inner.complete(request)
-            cost = self._tariff.cost(reply.usage) if reply.cost is None else reply.cost
-            return reply
-        except TimedOut:
-            cost = worst
+        except BaseException as error:
+            self._budget.settle(worst, cost_of_failure(error, worst, self._tariff))
             raise
-        except Passing as fault:
-            cost = self._tariff.cost(fault.usage) if fault.usage else 0.0
-            raise
-        finally:
-            self._budget.settle(worst, cost)
+        self._budget.settle(worst, self._tariff.cost(reply.usage) if reply.cost is None else reply.cost)
+        return reply
 
 
 def _dollars(amount: float) -> str:

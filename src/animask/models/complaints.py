@@ -13,8 +13,9 @@ from animask.models.providers import Provider
 Kind = Literal["filtered", "overflow", "quota", "key", "missing", "throttled", "passing", "rejected"]
 
 _FILTERED = re.compile(
-    r"content[_ ](filter|policy|management policy)|invalid_prompt|content exists risk|data_?inspection_?failed"
-    r"|inappropriate content|prohibited_content|requires moderation|was flagged|flagged_input"
+    r"content[_ ](filter|policy|management policy)|invalid_prompt|content exists risk"
+    r"|data_?inspection_?failed|inappropriate content|prohibited_content|requires moderation|was flagged"
+    r"|flagged_input"
 )
 _OVERFLOW = re.compile(
     r"context[_ ](length|size|window)|prompt is too long|input token count|exceeded model token limit"

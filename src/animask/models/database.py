@@ -1,5 +1,6 @@
 """The journal's SQLite file: opening, locking, versions, and errors in the user's terms."""
 
+import errno
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,6 +26,8 @@ def lock(path: Path) -> filelock.BaseFileLock:
             f"{path.parent} is in use by another animask run. Wait for it to end, or choose another folder."
         ) from None
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise Stopped(f"The disk that holds {path} is full. Free some space, then resume.") from None
         raise InputError(f"Cannot write in {path.parent}: {error.strerror}. Choose another folder.") from None
     return held
 
@@ -53,9 +56,8 @@ def open_to_write(path: Path, tables: Sequence[str]) -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA wal_autocheckpoint = 4000")
         db.execute("PRAGMA cache_size = -32000")
-        if new:
-            stamps = (f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}")
-            db.executescript(";".join(("BEGIN", *tables, *stamps, "COMMIT")))
+        stamps = (f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}") if new else ()
+        db.executescript(";".join(("BEGIN", *tables, *stamps, "COMMIT")))
     except BaseException:
         db.close()
         raise

@@ -1,4 +1,4 @@
-"""Failures that may pass. `Retrying` turns each into an answer or a clean stop."""
+"""Attempts that fail. `Retrying` turns each that may pass into an answer or a clean stop."""
 
 from collections.abc import Callable
 
@@ -13,15 +13,22 @@ def silent(message: str) -> None:
     """The `Notify` of a caller with nobody to tell."""
 
 
-class Passing(Stopped):
+class Unanswered(Stopped):
+    """An attempt gave nothing that can be used, and may have been charged for all the same."""
+
+    def __init__(self, message: str, *, usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.usage = usage
+        """Tokens that the server counted."""
+
+
+class Passing(Unanswered):
     """The same request may well succeed later."""
 
     def __init__(self, message: str, wait: float | None = None, *, usage: Usage | None = None) -> None:
-        super().__init__(message)
+        super().__init__(message, usage=usage)
         self.wait = wait
         """Seconds that the server asked us to wait."""
-        self.usage = usage
-        """Tokens that the server counted although it gave no answer."""
 
 
 class Throttled(Passing):

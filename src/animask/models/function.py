@@ -1,14 +1,16 @@
 """A user's own model, as one async function."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
 from animask.errors import InputError, Stopped
 from animask.models.model import Reply, Request, Traits
 from animask.models.reasoning import final_answer
 from animask.models.spec import ModelSpec
 
-Answer = Callable[[Request], Awaitable[str | Reply]]
+Answer = Callable[[Request], Awaitable[str | Mapping[str, Any] | Reply]]
 
 
 class FunctionModel:
@@ -28,6 +30,8 @@ class FunctionModel:
             if not inspect.isawaitable(pending):
                 raise InputError(f"{self.name} must be an async function. Define it with `async def`.")
             answer = await pending
+            if isinstance(answer, Mapping):
+                answer = json.dumps(dict(answer), ensure_ascii=False)
         except (Stopped, InputError):
             raise
         except Exception as error:
@@ -38,7 +42,7 @@ class FunctionModel:
             answer = Reply(text=answer.encode(errors="replace").decode(), served=self.spec.model)
         if not isinstance(answer, Reply):
             raise InputError(
-                f"{self.name} returned {type(answer).__name__}. It must return a str or a Reply."
+                f"{self.name} returned {type(answer).__name__}. It must return a str, a dict or a Reply."
             )
         text = final_answer(answer.text, finished=answer.finish == "stop")
         return answer.model_copy(update={"text": text})

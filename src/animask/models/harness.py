@@ -1,6 +1,7 @@
 """Puts a model together with all its layers. This is the way in for a study."""
 
 from dataclasses import replace
+from functools import partial
 
 from animask.errors import InputError
 from animask.models.access import access_to
@@ -10,13 +11,14 @@ from animask.models.journal import Journal
 from animask.models.journaled import Journaled, Observer
 from animask.models.limited import Limited
 from animask.models.metered import Metered
-from animask.models.model import Model, Reply, Request, Traits
+from animask.models.model import Message, Model, Reply, Request, Traits
 from animask.models.prices import listing, tariff_of
 from animask.models.providers import provider_of
 from animask.models.retrying import Retrying
 from animask.models.spec import ModelSpec
 
 _CONCURRENCY = {"local": 1, "mock": 64, "function": 8}
+_GREETING = Request("check_model", (Message("user", ("Say OK.",)),), max_tokens=16)
 
 
 def traits_of(spec: ModelSpec) -> Traits:
@@ -46,7 +48,10 @@ def connect(spec: ModelSpec, *, notify: Notify = silent) -> Model:
 
 
 class Harness(Journaled):
-    """A model with all its layers. Make one for each identity in a run, so that its limits are shared."""
+    """A model with all its layers. Make one for each identity in a run, so that its limits are shared.
+
+    Await `verify()` on every model of a study before its first call, and `aclose()` however it ends.
+    """
 
     def __init__(
         self, bare: Model, layers: Model, spec: ModelSpec, journal: Journal, observer: Observer | None
@@ -71,9 +76,23 @@ class Harness(Journaled):
         return traits.model_copy(update={"context": self.spec.context})
 
     async def complete(self, request: Request) -> Reply:
+        return await super().complete(self.adjusted(request))
+
+    def adjusted(self, request: Request) -> Request:
+        """The request as the layers and the bare model see it."""
         if self.spec.temperature is not None and request.temperature > 0:
-            request = replace(request, temperature=self.spec.temperature)
-        return await super().complete(request)
+            return replace(request, temperature=self.spec.temperature)
+        return request
+
+    async def verify(self) -> None:
+        """Raise now for a name or a key that the server does not know, before other models are paid for.
+
+        The server's list of models is free. Lists omit aliases and some keys may not read them, so a doubt is
+        settled by one tiny call. A model that has answered in this journal is not asked again.
+        """
+        in_doubt = getattr(self.bare, "in_doubt", None)
+        if in_doubt and not self._journal.knows(self.identity) and await in_doubt():
+            await self.complete(_GREETING)
 
     async def aclose(self) -> None:
         """Store the calls in flight, then close the bare model if it has an `aclose`."""
@@ -96,7 +115,8 @@ def harness(
     """Wrap any bare model: hosted, embedded, a function or the mock."""
     provider = provider_of(spec)
     tariff = tariff_of(spec)
-    model: Model = Metered(bare, tariff, spec.timeout or (provider.timeout if provider else None))
+    timeout = spec.timeout or (provider.timeout if provider else None)
+    model: Model = Metered(bare, tariff, timeout, partial(journal.lose, spec.title))
     if budget is not None:
         # Inside the queue, so that only calls about to be sent hold any money.
         model = Budgeted(model, budget, tariff)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,8 +15,9 @@ from animask.models.access import Access
 from animask.models.answers import FINISHES, OVERFLOWED, READERS, SPOILED, Answer
 from animask.models.complaints import Complaint, complaint_of
 from animask.models.concessions import FORMATS, Conceded, guesses, named_in, names_nothing
-from animask.models.faults import Notify, Passing, Throttled, TimedOut, Unreachable
+from animask.models.faults import Notify, Passing, Throttled, TimedOut, Unanswered, Unreachable
 from animask.models.model import Message, Reply, Request, Traits, Usage
+from animask.models.naming import is_same_model, listed_models
 from animask.models.ordering import Orders
 from animask.models.providers import Provider
 from animask.models.reasoning import final_answer, has_reasoning
@@ -25,6 +27,9 @@ from animask.models.transport import EXCHANGE, Exchange
 from animask.models.truncation import Ceiling, falls_short
 from animask.models.wrapper import prompt_tokens
 
+_LOOKUP_SECONDS = 10.0
+_MOST_NAMES = 8
+
 
 class Hosted:
     """Adapts once to what its server rejects. It does not retry: wrap it with `harness`."""
@@ -33,6 +38,8 @@ class Hosted:
         self, spec: ModelSpec, provider: Provider, access: Access, traits: Traits, notify: Notify
     ) -> None:
         self.name = spec.title
+        self._spec = spec
+        self._served: set[str] = set()
         self._provider = provider
         self._access = access
         self._traits = traits
@@ -61,7 +68,7 @@ class Hosted:
             return Reply(text="", finish="filtered", sent=self._orders.sent(request, order, conceded, False))
         self._keep(conceded, order)
         if outcome.reason == OVERFLOWED:
-            raise self._overflow(request, "it ran out of context while answering")
+            raise self._overflow(request, "it ran out of context while answering", outcome.usage)
         finish = FINISHES.get(outcome.reason)
         if finish is None and outcome.reason not in SPOILED:
             reason = self._access.quote(outcome.reason) or "no reason given"
@@ -74,6 +81,7 @@ class Hosted:
         if reasoned and finish == "length" and not self._orders.needs_room:
             self._orders.needs_room = True
             self._notify(f"{self.name} reasons although told not to, so its replies are given more room.")
+        self._note_served(outcome.served)
         return Reply(
             text=self._access.without_secrets(answer),
             finish=finish or "stop",
@@ -83,8 +91,40 @@ class Hosted:
             sent=self._orders.sent(request, order, conceded, reasoned),
         )
 
+    async def in_doubt(self) -> bool:
+        """Whether the server's own list gives a reason to doubt the name, the key or the address."""
+        exchange = Exchange()
+        token = EXCHANGE.set(exchange)
+        with suppress(Exception):  # As for a call, the server's own words are read.
+            await asyncio.wait_for(self._sender.look_up(), _LOOKUP_SECONDS)
+        EXCHANGE.reset(token)
+        if (response := exchange.response) is None:
+            return isinstance(self._broken(exchange.failure), Unreachable)
+        if not response.is_success:
+            # Many a self-hosted server keeps no list, and that says nothing about its models.
+            return response.status_code in ((401, 403) if self._provider.self_hosted else range(400, 405))
+        listed = listed_models(response.content)
+        if self._spec.model not in listed:
+            return bool(listed) and f"{self._spec.model}:latest" not in listed
+        if (context := listed[self._spec.model]) and context < self._traits.context:
+            self._notify(
+                f"The server gives {self.name} a context of {context:,} tokens. Set `context = {context}` "
+                "for it in study.toml, so that prompts are made to fit."
+            )
+        return False
+
     async def aclose(self) -> None:
         await self._sender.aclose()
+
+    def _note_served(self, served: str) -> None:
+        if not served or served in self._served or len(self._served) >= _MOST_NAMES:
+            return
+        shown = self._access.quote(served)
+        if self._served:
+            self._notify(f"{self.name} is now answered by {shown}, which is not the model that it was.")
+        elif not is_same_model(self._spec.model, served):
+            self._notify(f"{self.name} is answered by a model that calls itself {shown}.")
+        self._served.add(served)
 
     def _check_profile(self, spec: ModelSpec) -> None:
         profile = self._sender.profile
@@ -170,9 +210,11 @@ class Hosted:
                     usage = await self._count_afresh(order, text, usage)
             short = len(text) > self._fits
         if short or self._ceiling.is_hit(text, usage.prompt):
-            raise Stopped(
-                f"{self.name} dropped part of a prompt: {request.task!r} needs about {prompt_tokens(request):,} "
-                f"tokens, and the server took {usage.prompt:,}. {self._provider.more_context}"
+            raise Unanswered(
+                f"{self.name} dropped part of a prompt: {request.task!r} needs about "
+                f"{prompt_tokens(request):,} tokens, and the server took {usage.prompt:,}. "
+                f"{self._provider.more_context}",
+                usage=usage,
             )
         return usage
 
@@ -219,8 +261,8 @@ class Hosted:
                 return self._overflow(request, said)
             case "key":
                 return InputError(
-                    f"{self.name} did not accept the key ({said}). Check {self._access.key_variable}, and that "
-                    "it may use this model."
+                    f"{self.name} did not accept the key ({said}). Check {self._access.key_variable}, and "
+                    "that it may use this model."
                 )
             case "missing":
                 return InputError(
@@ -229,8 +271,9 @@ class Hosted:
                 )
         return Stopped(f"{self.name} rejected the request for {request.task!r} ({said}).")
 
-    def _overflow(self, request: Request, said: str) -> Stopped:
-        return Stopped(
+    def _overflow(self, request: Request, said: str, usage: Usage | None = None) -> Stopped:
+        return Unanswered(
             f"{request.task!r} needs about {prompt_tokens(request) + request.max_tokens:,} tokens, more than "
-            f"the context of {self.name} holds ({said}). {self._provider.more_context}"
+            f"the context of {self.name} holds ({said}). {self._provider.more_context}",
+            usage=usage,
         )

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,12 +18,14 @@ from animask.models.spare import Spare
 from animask.models.wrapper import schema_line
 
 # `asked`, `schema` and `server` are ids of texts, since thousands of calls share each. `prompt` is a node.
-_CALLS = """CREATE TABLE calls (
+_CALLS = """CREATE TABLE IF NOT EXISTS calls (
     id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, time REAL NOT NULL,
     asked INTEGER NOT NULL, seed INTEGER NOT NULL, draw INTEGER NOT NULL, schema INTEGER, prompt INTEGER,
     server INTEGER NOT NULL, finish TEXT NOT NULL, cost REAL, seconds REAL NOT NULL,
     prompt_tokens INTEGER NOT NULL, cached INTEGER NOT NULL, cache_written INTEGER NOT NULL,
     completion INTEGER NOT NULL, text TEXT NOT NULL, odds TEXT)"""
+_LOSSES = """CREATE TABLE IF NOT EXISTS losses (
+    time REAL NOT NULL, model TEXT NOT NULL, task TEXT NOT NULL, cost REAL NOT NULL)"""
 
 _OUTCOME = "server, finish, cost, seconds, prompt_tokens, cached, cache_written, completion"
 
@@ -80,7 +82,7 @@ class Journal:
                 self.connection = database.open_to_read(self.path)
             else:
                 stack.callback(database.lock(self.path).release)
-                self.connection = database.open_to_write(self.path, (_CALLS, *texts.TABLES))
+                self.connection = database.open_to_write(self.path, (_CALLS, _LOSSES, *texts.TABLES))
             stack.callback(self.connection.close)
             self._texts = texts.Texts(self.connection)
             if not read_only:
@@ -189,9 +191,24 @@ class Journal:
             return int(self.connection.execute("SELECT count(*) FROM calls").fetchone()[0])
 
     def spent(self) -> float:
-        """US dollars, over the calls whose price was known."""
+        """US dollars that count against a budget: the calls whose price was known, and `lost()`."""
         with self.explained():
-            return float(self.connection.execute("SELECT total(cost) FROM calls").fetchone()[0])
+            return float(self.connection.execute("SELECT total(cost) FROM calls").fetchone()[0]) + self.lost()
+
+    def lose(self, model: str, task: str, cost: float) -> None:
+        """Note an attempt that cost money and gave no reply, so that a budget still counts it on resuming."""
+        with self.transaction() as db:
+            db.execute("INSERT INTO losses VALUES (?, ?, ?, ?)", (time.time(), model, task, cost))
+
+    def lost(self) -> float:
+        """US dollars, at most, for attempts that gave no reply."""
+        with self.explained():
+            return float(self.connection.execute("SELECT total(cost) FROM losses").fetchone()[0])
+
+    def knows(self, identity: str) -> bool:
+        """Whether this model has ever answered."""
+        with self.explained(), closing(self.connection.execute("SELECT DISTINCT asked FROM calls")) as rows:
+            return any(self._decoded(number)["identity"] == identity for (number,) in rows)
 
     def _row(self, columns: str, key: str) -> Any:
         try:

@@ -2,23 +2,58 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 
 from animask.language import estimate_tokens
-from animask.models.faults import TimedOut
+from animask.models.faults import TimedOut, Unanswered
 from animask.models.model import Model, Reply, Request, Usage
 from animask.models.prices import Tariff
-from animask.models.wrapper import Wrapper, prompt_tokens
+from animask.models.wrapper import Wrapper, prompt_tokens, schema_line
+
+_TOKENIZER_MARGIN = 2
+_TEMPLATE_TOKENS = 64
+
+
+def most_for(request: Request, model: Model, tariff: Tariff) -> float:
+    """The most that one attempt can cost, in US dollars."""
+    prompt = (prompt_tokens(request) + estimate_tokens(schema_line(request))) * _TOKENIZER_MARGIN
+    return tariff.worst(prompt + _TEMPLATE_TOKENS, request.max_tokens + model.traits.reasoning_room)
+
+
+def cost_of_failure(error: BaseException, most: float, tariff: Tariff) -> float:
+    """An attempt that we stopped waiting for counts in full, since the provider may have finished it."""
+    if isinstance(error, TimedOut | asyncio.CancelledError):
+        return most
+    return tariff.cost(error.usage) if isinstance(error, Unanswered) and error.usage else 0.0
 
 
 class Metered(Wrapper):
     """The deadline covers the whole answer, since a server may keep a call alive with blank lines."""
 
-    def __init__(self, model: Model, tariff: Tariff | None, timeout: float | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        tariff: Tariff | None,
+        timeout: float | None = None,
+        on_loss: Callable[[str, float], None] | None = None,
+    ) -> None:
+        """`on_loss` is given the task and the cost of each attempt that was paid for in vain."""
         super().__init__(model)
         self._tariff = tariff
         self._timeout = timeout
+        self._on_loss = on_loss
 
     async def complete(self, request: Request) -> Reply:
+        try:
+            return await self._attempt(request)
+        except (Unanswered, asyncio.CancelledError) as error:
+            tariff = self._tariff
+            cost = tariff and cost_of_failure(error, most_for(request, self, tariff), tariff)
+            if cost and self._on_loss:
+                self._on_loss(request.task, cost)
+            raise
+
+    async def _attempt(self, request: Request) -> Reply:
         start = time.monotonic()
         try:
             async with asyncio.timeout(self._timeout):

@@ -72,7 +72,8 @@ def tariff_of(spec: ModelSpec) -> Tariff | None:
     """None when the price is unknown."""
     if spec.price:
         return Tariff(spec.price)
-    if spec.provider in _FREE:
+    # Ollama passes its "cloud" models on to a paid service.
+    if spec.provider in _FREE and not (spec.provider == "ollama" and spec.model.endswith("cloud")):
         return Tariff(Price(input=0, output=0))
     listed = listing(spec.provider, spec.model)
     if listed is None:

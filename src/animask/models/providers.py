@@ -34,7 +34,7 @@ class Provider:
     cap: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     seed: bool = True
     temperature: Literal["always", "unless_reasoning", "never"] = "always"
-    """When a temperature has any effect. One that would be ignored is not sent, so that the record is true."""
+    """When a temperature has any effect. One that would be ignored is not sent, to keep the record true."""
     hottest: float = 2.0
     reasoning_off: tuple[Body, ...] = ()
     """Ways to turn reasoning off, in the order in which they are tried."""

@@ -5,14 +5,15 @@ import random
 from collections.abc import Awaitable, Callable
 
 from animask.errors import Stopped
-from animask.models.faults import Notify, Passing, TimedOut, Unreachable, silent
+from animask.models.faults import Notify, Passing, Throttled, TimedOut, Unreachable, silent
 from animask.models.flight import waiting
 from animask.models.model import Model, Reply, Request
 from animask.models.wrapper import Wrapper
 
 _FIRST_WAIT = 0.25
 _LONGEST_WAIT = 60.0
-_TRIES_AT_FIRST_CONTACT = 4
+_TRIES_TO_CONNECT = 4
+_TRIES_FOR_A_FIRST_ANSWER = 8
 _SECONDS_BETWEEN_NOTICES = 5.0
 
 
@@ -37,16 +38,18 @@ class Retrying(Wrapper):
         self._patience = patience
         self._sleep = sleep
         self._jitter = random.Random()  # Moves only the moment of a retry, never a result.
-        self._has_answered = False
+        self._answers = 0
         self._announced_until = float("-inf")
 
     async def complete(self, request: Request) -> Reply:
-        tried, lost = 0, 0.0
+        tried, lost, answers = 0, 0.0, self._answers
         while True:
             try:
                 reply = await self.inner.complete(request)
             except Passing as fault:
-                tried += 1
+                if isinstance(fault, Throttled) and self._answers > answers:
+                    tried, lost = min(tried, 2), 0.0  # Others get through, so this call was only unlucky.
+                tried, answers = tried + 1, self._answers
                 wait = self._wait(fault, tried)
                 lost += wait + (fault.seconds if isinstance(fault, TimedOut) else 0)
                 self._give_up_if_due(fault, tried, lost)
@@ -54,7 +57,7 @@ class Retrying(Wrapper):
                     self._announce(fault, wait)
                     await self._sleep(wait)
             else:
-                self._has_answered = True
+                self._answers += 1
                 return reply
 
     def _wait(self, fault: Passing, tried: int) -> float:
@@ -69,9 +72,11 @@ class Retrying(Wrapper):
             raise Stopped(
                 f"{fault} It asks for a wait of {fault.wait / 60:,.0f} minutes. Resume then."
             ) from None
-        if isinstance(fault, Unreachable) and not self._has_answered and tried >= _TRIES_AT_FIRST_CONTACT:
+        if isinstance(fault, Unreachable) and not self._answers and tried >= _TRIES_TO_CONNECT:
             raise Stopped(f"{fault} Check its address and that the server is running, then resume.") from None
-        if tried >= self._tries or lost > self._patience:
+        never_well = not (self._answers or isinstance(fault, Throttled))
+        tries = min(self._tries, _TRIES_FOR_A_FIRST_ANSWER) if never_well else self._tries
+        if tried >= tries or lost > self._patience:
             advice = "Raise the model's timeout, or resume" if isinstance(fault, TimedOut) else "Resume"
             raise Stopped(f"{fault} Gave up after {tried} tries. {advice} when the server is well.") from None
 

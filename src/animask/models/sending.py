@@ -85,6 +85,16 @@ class Sender:
             instrument=False,
         )
 
+    async def look_up(self) -> None:
+        """Ask for the server's models, or for this one where it can be. The outcome is left as by `send`."""
+        sdk = cast(Any, self._client).client
+        if self._provider.wire == "google":
+            await sdk.aio.models.get(model=self._client.model_name)
+        elif self._provider.wire == "anthropic":
+            await sdk.models.retrieve(self._client.model_name)
+        else:
+            await sdk.models.list()
+
     async def aclose(self) -> None:
         await self._http.aclose()
 

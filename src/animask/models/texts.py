@@ -13,9 +13,10 @@ from collections.abc import Sequence
 from animask.models.model import Message
 
 TABLES = (
-    "CREATE TABLE texts (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL, text TEXT NOT NULL)",
-    "CREATE INDEX texts_by_hash ON texts (hash)",
-    "CREATE TABLE branches (first INTEGER PRIMARY KEY, parent INTEGER NOT NULL, steps TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL, text TEXT NOT NULL)",
+    "CREATE INDEX IF NOT EXISTS texts_by_hash ON texts (hash)",
+    """CREATE TABLE IF NOT EXISTS branches (
+        first INTEGER PRIMARY KEY, parent INTEGER NOT NULL, steps TEXT NOT NULL)""",
 )
 
 # A step is the id of a text, or one of these marks, which begins a message.

@@ -27,7 +27,7 @@ def falls_short(text: str, reported: int) -> bool:
 
 
 class Ceiling:
-    """Catches smaller losses: prompts of different lengths that all come to one round count, and none above."""
+    """Catches smaller losses: prompts of different lengths that come to one round count, and none above."""
 
     def __init__(self) -> None:
         self._highest = 0

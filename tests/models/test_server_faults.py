@@ -1,0 +1,326 @@
+"""What servers do wrong, and what comes of it."""
+
+import asyncio
+import json
+import random
+from os.path import commonprefix
+
+import pytest
+from support.wire import (
+    BLANK_LINES,
+    HANG_UP,
+    SAID,
+    SCHEMA,
+    Response,
+    Server,
+    ask,
+    chat,
+    claude,
+    error,
+    gemini,
+    served,
+)
+from support.wire_keys import made_up_keys  # noqa: F401
+
+from animask.errors import InputError, Stopped
+from animask.models.faults import Passing, Throttled, TimedOut, Unreachable
+from animask.models.harness import connect, harness
+from animask.models.journal import Journal
+from animask.models.metered import Metered
+from animask.models.spec import ModelSpec
+
+GPT, CLAUDE, GEMINI = "openai:gpt-5.5", "anthropic:claude-sonnet-5", "google:gemini-3.7-flash"
+DEEPSEEK, KIMI, QWEN = "deepseek:deepseek-v4-flash", "moonshot:kimi-k2.6", "dashscope:qwen3.7-plus"
+ROUTER, OLLAMA, COMPAT = "openrouter:openai/gpt-5.5", "ollama:qwen3:8b", "compat:a"
+ENGLISH = "Mara rowed the heavy ferry across the river before the morning bell. " * 330
+CHINESE = "天亮以前，玛拉把沉重的渡船划过了河。" * 400
+
+
+def google_quota(quota, *more):
+    details = [{"violations": [{"quotaId": quota}]}, *more]
+    return error(429, "You exceeded your current quota, please check your billing", details=details)
+
+
+@pytest.mark.parametrize(
+    ("name", "response", "raised", "words"),
+    [
+        (GPT, error(429, "No funds", code="insufficient_quota"), Stopped, "quota"),
+        (GPT, error(429, "Cap", code="project_spend_limit_exceeded"), Stopped, "quota"),
+        (GPT, error(429, "Slow", code="rate_limit_exceeded"), Throttled, "slow down"),
+        (GPT, error(503, "Busy", code="server_is_overloaded"), Throttled, "Busy"),
+        (GPT, error(400, "Long", code="context_length_exceeded"), Stopped, "`context`"),
+        (GPT, error(404, "No such thing", code="model_not_found"), InputError, "does not know"),
+        (GPT, error(401, "Incorrect API key"), InputError, "OPENAI_API_KEY"),
+        (CLAUDE, error(400, "Your credit balance is too low"), Stopped, "Add credit"),
+        (CLAUDE, error(429, "", details={"error_code": "enforced_spend_limit_reached"}), Stopped, "quota"),
+        (CLAUDE, error(529, "Overloaded", type="overloaded_error"), Throttled, "529"),
+        (CLAUDE, error(400, "prompt is too long: 250000 tokens"), Stopped, "`context`"),
+        (CLAUDE, claude(finish="model_context_window_exceeded"), Stopped, "`context`"),
+        (CLAUDE, error(404, "model: nope", type="not_found_error"), InputError, "does not know"),
+        (GEMINI, google_quota("GenerateRequestsPerDayPerProject"), Stopped, "Add credit"),
+        (GEMINI, error(429, "Quota exceeded for metric: requests, limit: 0"), Stopped, "Add credit"),
+        (GEMINI, google_quota("GenerateRequestsPerMinute"), Throttled, "slow down"),
+        (GEMINI, error(503, "Down"), Passing, "Down"),
+        (GEMINI, error(400, "The input token count exceeds the maximum"), Stopped, "`context`"),
+        (GEMINI, error(400, "API key not valid."), InputError, "GOOGLE_API_KEY"),
+        (GEMINI, Response({"candidates": []}), Passing, "no answer"),
+        (DEEPSEEK, error(402, "Insufficient Balance"), Stopped, "Add credit"),
+        (DEEPSEEK, chat("{", "insufficient_system_resource"), Passing, "broke off"),
+        (DEEPSEEK, error(400, "Model Not Exist"), InputError, "does not know"),
+        (KIMI, error(429, "Suspended", type="exceeded_current_quota_error"), Stopped, "Add credit"),
+        (KIMI, error(429, "Busy", type="engine_overloaded_error"), Throttled, "Busy"),
+        (KIMI, error(400, "Your request exceeded model token limit"), Stopped, "`context`"),
+        (QWEN, error(429, "Allocated quota exceeded", code="insufficient_quota"), Throttled, "slow down"),
+        (QWEN, error(400, "Access denied", code="Arrearage"), Stopped, "Add credit"),
+        (QWEN, error(400, "Range of input length should be [1, 30720]"), Stopped, "`context`"),
+        (ROUTER, error(200, "Provider returned error", code=502), Passing, "502"),
+        (ROUTER, error(200, "No money", code=402), Stopped, "Add credit"),
+        (ROUTER, chat("{", "error"), Passing, "broke off"),
+        (ROUTER, error(408, "Timed out"), Passing, "408"),
+        (ROUTER, error(403, "Not allowed"), InputError, "OPENROUTER_API_KEY"),
+        (OLLAMA, error(404, 'model "qwen3:8b" not found, try pulling it first'), InputError, "pulling"),
+        (COMPAT, error(400, "Too big", type="exceed_context_size_error"), Stopped, "--ctx-size"),
+        (COMPAT, chat(choices=[]), Passing, "no answer"),
+        (COMPAT, chat(choices=None), Passing, "no answer"),
+        (COMPAT, chat(finish=None), Passing, "no reason given"),
+        (COMPAT, error(200, "The licence has lapsed"), Stopped, "The licence has lapsed"),
+        (COMPAT, error(200, "Oops", type="server_error"), Passing, "Oops"),
+        (COMPAT, Response('{"choices": [{"mess'), Passing, "other than JSON"),
+        (
+            COMPAT,
+            Response("<h1>Hello</h1>", 200, {"content-type": "text/html"}),
+            Unreachable,
+            "other than JSON",
+        ),
+        (COMPAT, Response("<h1>Bad gateway</h1>", 502), Passing, "Bad gateway"),
+        (COMPAT, Response("", 307, {"location": "/elsewhere"}), InputError, "base_url"),
+        *((name, HANG_UP, Passing, "broke") for name in (COMPAT, CLAUDE, GEMINI)),
+    ],
+)
+async def test_each_failure_is_told_from_the_others(name, response, raised, words):
+    async with served(name, response) as (model, server):
+        with pytest.raises(raised, match=words) as caught:
+            await model.complete(ask())
+    assert type(caught.value) is raised
+    assert len(server.seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "response", "finish"),
+    [
+        (GPT, chat(None, message={"refusal": "I cannot help."}), "refused"),
+        (GPT, chat(None, "content_filter"), "filtered"),
+        (GPT, error(400, "Flagged", code="invalid_prompt"), "filtered"),
+        (GPT, chat(None, "length"), "length"),
+        (CLAUDE, claude("", "refusal"), "refused"),
+        (CLAUDE, error(400, "Output blocked by content filtering policy"), "filtered"),
+        (CLAUDE, claude('{"spee', "max_tokens"), "length"),
+        (GEMINI, Response({"promptFeedback": {"blockReason": "OTHER"}}), "filtered"),
+        (GEMINI, gemini("", "RECITATION"), "filtered"),
+        (GEMINI, gemini('{"spee', "MAX_TOKENS"), "length"),
+        (DEEPSEEK, error(400, "Content Exists Risk"), "filtered"),
+        (KIMI, error(400, "High risk", type="content_filter"), "filtered"),
+        (QWEN, error(400, "No", code="data_inspection_failed"), "filtered"),
+        (
+            ROUTER,
+            error(403, "No", metadata={"reasons": ["violence"], "flagged_input": "a knife"}),
+            "filtered",
+        ),
+    ],
+)
+async def test_a_refusal_a_filter_or_a_cut_is_an_answer_with_its_reason(name, response, finish):
+    async with served(name, response) as (model, _):
+        assert (await model.complete(ask())).finish == finish
+
+
+@pytest.mark.parametrize(
+    ("name", "response"),
+    [(CLAUDE, claude(finish="schema_enforcement_failed")), (GEMINI, gemini(finish="OTHER"))],
+)
+async def test_text_that_ended_abnormally_is_not_passed_on(name, response):
+    async with served(name, response) as (model, _):
+        reply = await model.complete(ask())
+    assert (reply.text, reply.usage.completion) == ("", 20)
+
+
+@pytest.mark.parametrize(
+    ("name", "response", "wait"),
+    [
+        (GPT, error(429, headers={"retry-after": "7"}), 7),
+        (GPT, error(429, headers={"retry-after-ms": "1500", "retry-after": "2"}), 1.5),
+        (GPT, error(429, headers={"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}), 0),
+        (GPT, error(429, headers={"retry-after": "soon"}), None),
+        (GEMINI, google_quota("PerMinute", {"retryDelay": "31s"}), 31),
+    ],
+)
+async def test_the_wait_that_a_server_asks_for_is_read(name, response, wait):
+    async with served(name, response) as (model, _):
+        with pytest.raises(Throttled) as caught:
+            await model.complete(ask())
+    assert caught.value.wait == wait
+
+
+def fussy(seen):
+    body = seen.body
+    if "response_format" in body:
+        return error(400, f"response_format {body['response_format']['type']} is unavailable")
+    if "max_tokens" in body:
+        return error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.")
+    for name in ("temperature", "seed", "reasoning_effort", "chat_template_kwargs"):
+        if name in body:
+            return Response({"detail": [{"loc": ["body", name], "msg": "Not permitted", "input": body}]}, 422)
+    return error(500, "System role not supported") if body["messages"][0]["role"] == "system" else chat()
+
+
+async def test_a_fussy_server_is_adapted_to_once_and_alike_for_every_arm():
+    async with served(COMPAT, fussy) as (model, server):
+        arms = await asyncio.gather(model.complete(ask("With a persona.")), model.complete(ask("Without.")))
+        before = len(server.seen)
+        later = await model.complete(ask("The content filter of the daily quota."))
+    assert len(server.seen) == before + 1
+    assert arms[0].sent == arms[1].sent == later.sent
+    assert later.sent == {
+        "format": "plain",
+        "max_tokens_name": "max_completion_tokens",
+        "temperature": None,
+        "seed": None,
+        "reasoning": None,
+        "system_role": False,
+    }
+    (message,) = server.body["messages"]
+    assert message["content"].startswith("You are Mara.\n\nThe content filter")
+    assert json.loads(message["content"].splitlines()[-1]) == SCHEMA
+    assert len(server.told) == 1
+
+
+@pytest.mark.parametrize("words", ["json_schema is not supported", "Bad request"])
+async def test_only_what_is_rejected_is_given_up(words):
+    def no_schemas(seen):
+        return error(400, words) if "json_schema" in seen.body["response_format"] else chat()
+
+    async with served(COMPAT, no_schemas) as (model, _):
+        assert (await model.complete(ask())).sent == {"format": "json_object"}
+
+
+async def test_one_rejected_schema_does_not_change_how_other_tasks_are_asked():
+    def no_casts(seen):
+        name = seen.body["response_format"].get("json_schema", {}).get("name")
+        return error(400, "Invalid schema") if name == "cast" else chat()
+
+    async with served(COMPAT, no_casts) as (model, server):
+        sent = [(await model.complete(ask(task=task))).sent for task in ("act", "cast", "act", "cast")]
+    assert sent == [{}, {"format": "json_object"}] * 2
+    assert len(server.seen) == 5
+
+
+@pytest.mark.parametrize("words", ["Nope", "temperature of the room", "max_tokens is too large"])
+async def test_a_rejection_that_nothing_cures_stops_and_concedes_nothing(words):
+    async with served(COMPAT, error(400, words)) as (model, server):
+        with pytest.raises(Stopped, match=words):
+            await model.complete(ask())
+        server.script = [chat()]
+        assert (await model.complete(ask())).sent == {}
+    assert len(server.seen) < 15
+
+
+async def test_an_effort_that_the_user_asked_for_is_not_dropped():
+    async with served(COMPAT, error(400, "reasoning_effort is unknown"), reasoning="low") as (model, server):
+        with pytest.raises(Stopped, match="reasoning_effort"):
+            await model.complete(ask())
+    assert len(server.seen) == 1
+
+
+async def test_a_model_that_reasons_regardless_is_given_room_and_its_reasoning_is_dropped():
+    script = (chat("<think>She could say", "length"), chat(f"She hides the key.</think>{SAID}"))
+    async with served(COMPAT, *script) as (model, server):
+        cut, whole = await model.complete(ask()), await model.complete(ask())
+    assert (cut.text, cut.finish) == ("", "length")
+    assert (whole.text, whole.sent) == (SAID, {"reasoning": "on", "max_tokens": server.body["max_tokens"]})
+    assert server.body["max_tokens"] > 4000
+
+
+def prompt_of(seen):
+    return "".join(message["content"] for message in seen.body["messages"])
+
+
+@pytest.mark.parametrize(("name", "advice"), [(OLLAMA, "OLLAMA_CONTEXT_LENGTH"), (ROUTER, "`context`")])
+@pytest.mark.parametrize("story", [ENGLISH, CHINESE], ids=["en", "zh"])
+async def test_a_prompt_that_was_cut_stops_the_study_and_is_not_stored(name, advice, story):
+    async with served(name, chat(usage={"prompt_tokens": 2048})) as (model, server):
+        with Journal("journal.sqlite") as journal:
+            with pytest.raises(Stopped, match=f"the server took 2,048.*{advice}"):
+                await harness(model, server.spec, journal).complete(ask(story))
+            assert journal.count() == 0
+
+
+async def test_a_small_cut_shows_when_longer_prompts_count_the_same():
+    async with served(COMPAT, chat(usage={"prompt_tokens": 4096})) as (model, _):
+        await model.complete(ask(ENGLISH[:19_000]))
+        await model.complete(ask(ENGLISH[:19_500]))
+        with pytest.raises(Stopped, match="took 4,096"):
+            await model.complete(ask(ENGLISH[:20_000]))
+
+
+@pytest.mark.parametrize(
+    ("story", "usage"),
+    [
+        (ENGLISH, {"prompt_tokens": len(ENGLISH.split()) + 330}),
+        (CHINESE, {"prompt_tokens": len(CHINESE) // 2}),
+        (CHINESE, {"prompt_tokens": len(CHINESE) // 4}),
+        (ENGLISH, {"prompt_tokens": 0}),
+        (ENGLISH, {"prompt_tokens": 9, "prompt_tokens_details": {"cached_tokens": 5000}}),
+    ],
+    ids=["thrifty", "thrifty-zh", "no-tokenizer", "no-count", "cached-apart"],
+)
+async def test_a_low_count_is_not_always_a_cut(story, usage):
+    async with served(COMPAT, chat(usage=usage)) as (model, server):
+        assert (await model.complete(ask(story))).text == SAID
+    assert len(server.seen) == 1
+
+
+async def test_a_server_that_counts_only_uncached_tokens_is_checked_once():
+    earlier = [""]
+
+    def count_new(seen):
+        prompt = prompt_of(seen)
+        cached = max(len(commonprefix([prompt, other])) for other in earlier)
+        earlier.append(prompt)
+        return chat(usage={"prompt_tokens": (len(prompt) - cached) // 4 + 1})
+
+    async with served(OLLAMA, count_new) as (model, server):
+        replies = [await model.complete(ask(ENGLISH, f"Turn {turn}.")) for turn in range(4)]
+    assert {reply.text for reply in replies} == {SAID}
+    assert [seen.body["max_tokens"] for seen in server.seen] == [512, 512, 1, 512, 512]
+
+
+async def test_blank_lines_do_not_hold_off_the_deadline():
+    async with served(DEEPSEEK, BLANK_LINES, chat()) as (model, _):
+        with pytest.raises(TimedOut):
+            await Metered(model, None, timeout=0.3).complete(ask())
+        assert (await model.complete(ask())).text == SAID
+
+
+async def test_a_server_that_has_gone_is_unreachable():
+    async with Server() as server:
+        model = connect(ModelSpec(name=COMPAT, base_url=server.url))
+    with pytest.raises(Unreachable, match="Cannot reach") as caught:
+        await model.complete(ask())
+    await model.aclose()
+    assert "127.0.0.1" not in str(caught.value)
+
+
+async def test_one_request_in_five_failing_changes_no_answer(monkeypatch):
+    monkeypatch.setattr("animask.models.retrying._FIRST_WAIT", 0.001)
+    chance = random.Random(3)
+    faults = [error(429, headers={"retry-after": "0"}), error(500), HANG_UP, chat(choices=[])]
+
+    def flaky(seen):
+        return chance.choice(faults) if chance.random() < 0.2 else chat(f"seed {seen.body['seed']}")
+
+    async with served(GPT, flaky) as (bare, server):
+        with Journal("journal.sqlite") as journal:
+            model = harness(bare, server.spec, journal)
+            replies = await asyncio.gather(*(model.complete(ask(seed=seed)) for seed in range(40)))
+            assert journal.count() == 40 < len(server.seen)
+            assert journal.spent() == pytest.approx(40 * (5000 * 5 + 20 * 30) / 1e6)
+    assert [reply.text for reply in replies] == [f"seed {seed}" for seed in range(40)]
