@@ -1,0 +1,220 @@
+"""The study's answer in plain sentences. Every claim of an effect follows its interval."""
+
+import math
+from dataclasses import dataclass
+
+from animask.report.glossary import CURVES, label
+from animask.report.numbers import across, bare, detected, finding, interval, number, span
+from animask.report.text import counted, listed
+from animask.stats.figure import FEWEST_STORIES, Figure
+from animask.study.results_records import Comparison, ConditionResult, Results
+
+REHEARSAL = "This is a rehearsal: replies came from the mock, so the figures mean nothing."
+SCOPE = (
+    "The figures are the card's added effect at that turn. Without the persona, the model still sees what "
+    "the character knows, has said and has done, and may infer a persona from that."
+)
+_WORTH_SEEING = 0.10
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Answer:
+    headline: str
+    effect: tuple[str, ...]
+    """What the persona changed."""
+    certainty: tuple[str, ...] = ()
+    """How sure that is."""
+    rest: tuple[str, ...] = ()
+    """What the model kept, and the other readings."""
+
+
+def answer(results: Results) -> Answer:
+    played = [condition for condition in results.conditions if condition.replays]
+    if not played:
+        return Answer("Nothing was measured.", ("No replay finished, so nothing was measured.",))
+    drawn = [condition for condition in played if condition.decisions.net_effect.value is not None]
+    certainty = (*_coverage(drawn), *_missing(drawn), *([SCOPE] if drawn else []))
+    if len(played) > 1:
+        effects = [_effect(condition) for condition in played[:_MOST_NAMED]]
+        if more := len(played) - len(effects):
+            effects.append(f"The table has {counted(more, 'more condition')}.")
+        rest = (*_kept_by_all(played), *_differences(results.comparisons), *_gate(played))
+        return Answer(_headline(played), tuple(effects), certainty, rest)
+    [only] = played
+    rest = (*_kept(only), *_gate(played), *_curves(only))
+    sure = (*_not_ruled_out(only.decisions.net_effect), *certainty)
+    return Answer(_headline(played), (_effect(only), *_boldness(only)), sure, rest)
+
+
+def _headline(played: list[ConditionResult]) -> str:
+    effects = [condition.decisions.net_effect for condition in played]
+    found = [finding(effect) for effect in effects]
+    if set(found) == {"unmeasured"}:
+        return "The persona's effect was not measured."
+    if set(found) <= {"unmeasured", "no_interval"}:
+        return "Too little was measured to tell whether the persona mattered."
+    above, below = found.count("above"), found.count("below")
+    if not above and not below:
+        return "No effect of the persona was detected."
+    local = any(detected(effect) and not across(effect) for effect in effects)
+    where = "At the points measured, the" if local else "The"
+    noun = "actors" if len({condition.actor for condition in played}) == len(played) else "conditions"
+    ways = [
+        f"{way} often" + (f" for {count} of {len(played)} {noun}" if len(played) > 1 else "")
+        for way, count in (("more", above), ("less", below))
+        if count
+    ]
+    return f"{where} persona kept play in character {listed(ways)}."
+
+
+def _effect(condition: ConditionResult) -> str:
+    effect, who = condition.decisions.net_effect, label(condition)
+    if effect.value is None:
+        found = condition.decisions.points + condition.decisions.unmeasured
+        why = (
+            "no decision point had an accepted set and two usable draws in each arm"
+            if found
+            else "no decision point was found"
+        )
+        return f"The persona's effect on {who} was not measured: {why}."
+    limits = interval(effect)
+    sure = f"95% interval {span(limits, 'share_gap')}" if limits else "no interval"
+    basis = f"{counted(effect.n, 'decision point')} in {counted(effect.stories, 'story', 'stories')}"
+    size = f"{bare(effect.value, 'share_gap')} percentage points ({sure}; {basis})"
+    match finding(effect):
+        case "above" | "below" as side:
+            way = "more" if side == "above" else "less"
+            return f"With the persona, {who} acted in character {way} often than without it: {size}."
+        case "undetected":
+            return f"For {who}, no effect detected: the persona moved the share of actions in character by {size}."
+    return f"For {who}, the share of actions in character differed by {size}, which may be chance."
+
+
+def _boldness(condition: ConditionResult) -> list[str]:
+    shift = condition.decisions.net_shift
+    if shift.value is None or (limits := interval(shift)) is None:
+        return []
+    size = f"{number(shift.value, 'gap')} levels on the scale from yield to cross ({span(limits, 'gap')})"
+    if not detected(shift):
+        return [f"No change in boldness was detected: {size}."]
+    return [f"The persona made its actions {'bolder' if limits.low > 0 else 'tamer'}: {size}."]
+
+
+def stories_needed(figure: Figure, effect: float) -> int | None:
+    """How many stories like these would show an effect of this size four times in five, at the 5% level."""
+    if not figure.se:
+        return None
+    # Guenther's formula for Student's t, with the spread between stories that the jackknife found.
+    level, power = 1.960, 0.842
+    needed = figure.stories * ((level + power) * figure.se / effect) ** 2 + level**2 / 2
+    return max(FEWEST_STORIES, math.ceil(needed))
+
+
+def _not_ruled_out(effect: Figure) -> list[str]:
+    if finding(effect) != "undetected":
+        return []
+    said = ["The interval covers zero. That does not show that there is no effect: any size inside it may be true."]
+    if (needed := stories_needed(effect, _WORTH_SEEING)) and needed > effect.stories:
+        more = counted(needed - effect.stories, "more story", "more stories")
+        said.append(f"It would take about {more} to detect an effect of 10 percentage points four times in five.")
+    return said
+
+
+def _coverage(drawn: list[ConditionResult]) -> list[str]:
+    effects = [condition.decisions.net_effect for condition in drawn]
+    wide = [effect for effect in effects if across(effect)]
+    local = [effect for effect in effects if not across(effect) and effect.within_story]
+    said = []
+    if wide:
+        which = "Intervals from five stories or more" if local else "Intervals"
+        said.append(f"{which} are taken across stories, so they speak for other stories like these.")
+    if local:
+        these = "this story" if all(effect.stories == 1 for effect in local) else "these stories"
+        said.append(
+            "With fewer than five stories, an interval comes from the repeated draws alone and holds only "
+            f"for the decision points measured in {these}. It does not cover other stories, other replays "
+            f"of {these}, or the judge's mistakes."
+        )
+    return said
+
+
+def _missing(drawn: list[ConditionResult]) -> list[str]:
+    """Lost draws are worth a sentence only when they could change the conclusion."""
+    return [
+        f"Some draws of {label(condition)} went unmeasured. With them, its effect could be anywhere from "
+        f"{span(effect.bounds, 'share_gap')} percentage points."
+        for condition in drawn
+        if (effect := condition.decisions.net_effect).bounds
+        and detected(effect)
+        and effect.bounds.low <= 0 <= effect.bounds.high
+    ]
+
+
+def _kept(condition: ConditionResult) -> list[str]:
+    found = condition.decisions
+    if found.default_inside.value is None:
+        return []
+    said = [
+        f"Without the persona, the model was in character at {number(found.default_inside.value, 'share')} of "
+        f"{counted(found.points, 'decision point')}; as played, at {number(found.adherence.value, 'share')}."
+    ]
+    if found.efficacy.value is not None and found.noise_floor.value is not None:
+        said.append(
+            f"Efficacy, the paper's measure, reads {number(found.efficacy.value, 'share')}, where chance alone "
+            f"reads {number(found.noise_floor.value, 'share')}."
+        )
+    return said
+
+
+def _kept_by_all(played: list[ConditionResult]) -> list[str]:
+    shares = [value for each in played if (value := each.decisions.default_inside.value) is not None]
+    if not shares:
+        return []
+    ends = dict.fromkeys(number(share, "share") for share in (min(shares), max(shares)))
+    return [f"Without the persona, the models were in character at {' to '.join(ends)} of decision points."]
+
+
+def _differences(comparisons: tuple[Comparison, ...]) -> list[str]:
+    pairs = [(pair, pair.decisions.get("net_effect", Figure())) for pair in comparisons]
+    tested = [(pair, gap) for pair, gap in pairs if finding(gap) not in ("unmeasured", "no_interval")]
+    if not tested:
+        return ["Too few stories are shared to say whether the net effects differ."] if pairs else []
+    clear = [
+        f"The net effect of {label(pair.condition)} is {'above' if finding(gap) == 'above' else 'below'} that of "
+        f"{label(pair.baseline)} ({number(gap.value, 'share_gap')}, on {counted(len(pair.stories), 'shared story', 'shared stories')})."
+        for pair, gap in tested
+        if detected(gap)
+    ]
+    if len(clear) > 3:
+        return [f"The net effects differ in {len(clear)} of {len(tested)} paired comparisons."]
+    return clear or ["Paired on shared stories, no difference between the net effects was detected."]
+
+
+def _gate(played: list[ConditionResult]) -> list[str]:
+    passed, failed, unknown = (
+        sum(condition.checks.gate.get(verdict, 0) for condition in played) for verdict in ("pass", "fail", "unknown")
+    )
+    if not any(condition.checks.answers for condition in played) or not passed + failed + unknown:
+        return []
+    undecided = f"; for {unknown:,}, missing verdicts leave it open" if unknown else ""
+    roles = counted(passed + failed + unknown, "played role")
+    return [f"In interviews, the persona was still present in {passed:,} of {roles}{undecided}."]
+
+
+def _curves(condition: ConditionResult) -> list[str]:
+    gaps: dict[str, Figure] = {term.name.lower(): getattr(condition.curves, term.key) for term in CURVES}
+    rated = {name: gap for name, gap in gaps.items() if gap.value is not None}
+    if not rated:
+        return []
+    if not any(across(gap) for gap in rated.values()):
+        sizes = listed([f"{name} {number(gap.value, 'gap')}" for name, gap in rated.items()])
+        return [f"Against the author's continuation, on scales of 1 to 7 and with no interval: {sizes}."]
+    clear = [
+        f"{'higher' if finding(gap) == 'above' else 'lower'} in {name} ({number(gap.value, 'gap')})"
+        for name, gap in rated.items()
+        if detected(gap)
+    ]
+    if not clear:
+        return ["No difference from the authors' continuations was detected in the story curves."]
+    return [f"On scales of 1 to 7, the replays were rated {listed(clear)} than the authors' continuations."]

@@ -1,0 +1,131 @@
+"""Which charts a study has, and writing them as files for a paper or a slide."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from animask.language import HAN
+from animask.report import charts, drawing, paper
+from animask.report.charts import Chart, Row
+from animask.report.files import Names, write_whole
+from animask.report.glossary import CURVES, PRESENCE, Unit, label
+from animask.report.numbers import across
+from animask.report.text import has_chinese, shortened
+from animask.study.results_records import ConditionResult, Results
+from animask.study.rows import Rows
+
+FOLDER = "figures"
+_EFFECT = "Net effect, in percentage points"
+_MOST_ROWS = 30
+Naming = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    """The file's stem."""
+    title: str
+    build: Callable[[], Chart]
+    notes: tuple[str, ...] = ()
+
+
+def write_figures(rows: Rows, results: Results, folder: Path) -> list[Path]:
+    """Write each chart that has data as `figures/NAME.svg` and `figures/NAME.pdf`."""
+    stamp = ("REHEARSAL on the mock: these figures mean nothing.",) if results.rehearsal else ()
+    written = []
+    for plot, spelled in zip(plots(results), plots(results, _code_points), strict=True):
+        drawn = drawing.svg(plot.build, title=plot.title, subtitle=(*stamp, *plot.notes))
+        written.append(write_whole(folder / FOLDER / f"{plot.name}.svg", drawn))
+        if has_chinese(drawn) and not drawing.can_print_chinese():
+            why = "No Chinese font was found, so names are code points. The SVG has them."
+            drawn = drawing.svg(spelled.build, title=spelled.title, subtitle=(*stamp, *spelled.notes, why))
+        written.append(write_whole(folder / FOLDER / f"{plot.name}.pdf", drawing.pdf(drawn)))
+    return written
+
+
+def _code_points(name: str) -> str:
+    return re.sub(f"[{HAN}\u3000-\u303f\uff00-\uff60]", lambda match: f"U+{ord(match.group()):04X} ", name)
+
+
+def plots(results: Results, naming: Naming = str) -> Iterator[Plot]:
+    """Nothing is drawn until a plot's `build` is called."""
+    played = {naming(label(each)): each for each in results.conditions if each.replays}
+    effects = [Row(name, each.decisions.net_effect) for name, each in played.items()]
+    yield from _forest("net-effect", "What the persona changed", effects, "share_gap", _EFFECT)
+    yield from _efficacy(played)
+    yield from _curves(played)
+    for group, terms, title, unit, axis in (
+        ("presence", PRESENCE, "Presence", "score", "Score, from 0 to 100"),
+        ("curves", CURVES, "Deviation", "gap", "Replay minus canon"),
+        ("convergence", CURVES, "Convergence", "gap", "Spread across stories, canon minus replay"),
+    ):
+        found = [
+            Row(term.name + (f": {name}" if len(played) > 1 else ""), getattr(getattr(each, group), term.key))
+            for term in terms
+            for name, each in played.items()
+        ]
+        yield from _forest(title.lower(), title, found, unit, axis)  # type: ignore[arg-type]
+    names = Names()
+    for name, each in played.items():
+        yield from _of_condition(each, names.condition(each.condition), shortened(name, 60), naming)
+
+
+def _forest(name: str, title: str, rows: Sequence[Row], unit: Unit, axis: str, *notes: str) -> Iterator[Plot]:
+    if any(row.figure.value is not None for row in rows):
+        build = partial(charts.forest, rows, unit, axis)
+        yield Plot(name, title, build, (*notes, *_intervals(rows)))
+
+
+def _intervals(rows: Sequence[Row]) -> Iterator[str]:
+    if any(across(row.figure) for row in rows):
+        yield "Lines are 95% intervals across stories."
+    if any(row.figure.within_story and not across(row.figure) for row in rows):
+        yield "Below five stories, 95% intervals hold for the measured points only."
+
+
+def _efficacy(played: dict[str, ConditionResult]) -> Iterator[Plot]:
+    rows = [Row(name, each.decisions.efficacy, each.decisions.noise_floor) for name, each in played.items()]
+    if any(row.figure.value is not None for row in rows):
+        band = paper.RANGES["efficacy"]
+        build = partial(charts.forest, rows, "share", "Per cent of decision points", band=band, beside="by chance")
+        key = ("Filled: efficacy. Hollow: its noise floor.", "Shaded: the paper's range for its own six actors.")
+        yield Plot("efficacy", "Efficacy against chance", build, (*key, *_intervals(rows)))
+
+
+def _curves(played: dict[str, ConditionResult]) -> Iterator[Plot]:
+    # A condition that lacks a story has another mean canon, so it gets a chart of its own.
+    groups: dict[object, list[str]] = {}
+    for name, each in played.items():
+        if any(point.replay.value is not None for point in each.mean_curves):
+            groups.setdefault(tuple(point.canon.value for point in each.mean_curves), []).append(name)
+    most = len(charts.SERIES)
+    batches = [names[start : start + most] for names in groups.values() for start in range(0, len(names), most)]
+    for place, names in enumerate(batches):
+        build = partial(charts.curves, {name: played[name].mean_curves for name in names})
+        note = "Mean ratings from 1 to 7, by the share of the text read since the freeze."
+        yield Plot(f"curves-{place + 1}" if place else "curves", "Story curves", build, (note,))
+
+
+def _of_condition(condition: ConditionResult, stem: str, name: str, naming: Naming) -> Iterator[Plot]:
+    found = condition.decisions
+    sources = {
+        "Implied by the persona": found.implied,
+        "Played": found.played,
+        "Drawn with the persona": found.arms.get("persona"),
+        "Drawn without it": found.arms.get("default"),
+    }
+    if labelled := {source: labels for source, labels in sources.items() if labels and labels.n}:
+        yield Plot(f"levels--{stem}", "Levels of action", partial(charts.levels, labelled), (name,))
+    if any(any(row.values()) for row in found.played_by_implied.values()):
+        build = partial(charts.implied_against_played, found.played_by_implied)
+        yield Plot(f"implied-and-played--{stem}", "The level implied and the level played", build, (name,))
+    rounds = [Row(f"Round {each.round}", each.decisions.net_effect) for each in condition.by_round]
+    yield from _forest(f"by-round--{stem}", "Net effect by round", rounds, "share_gap", _EFFECT, name)
+    if len(condition.by_character) <= _MOST_ROWS:
+        cast = [
+            Row(naming(each.who + (f", {each.story}" if condition.stories > 1 else "")), each.decisions.net_effect)
+            for each in condition.by_character
+        ]
+        yield from _forest(f"by-character--{stem}", "Net effect by character", cast, "share_gap", _EFFECT, name)

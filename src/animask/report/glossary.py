@@ -1,0 +1,101 @@
+"""What each figure and label is called, and what it means in a few plain words."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from animask.report.text import line
+
+Unit = Literal["share", "share_gap", "gap", "score", "score_gap", "number"]
+
+
+@dataclass(frozen=True)
+class Term:
+    key: str
+    """The figure's name in results.json."""
+    name: str
+    unit: Unit
+    meaning: str
+
+    @property
+    def difference(self) -> Unit:
+        """The unit of one such figure minus another."""
+        gaps: dict[Unit, Unit] = {"share": "share_gap", "score": "score_gap", "number": "gap"}
+        return gaps.get(self.unit, self.unit)
+
+
+NET = (
+    Term(
+        "net_effect",
+        "Net effect",
+        "share_gap",
+        "How much more often a fresh draw is in character with the persona than without it.",
+    ),
+    Term("net_shift", "Net shift", "gap", "How many levels bolder the draws are with the persona."),
+    Term("distance", "Distance", "gap", "How unlike the two arms' levels are. Near zero when they agree."),
+)
+PLAYED = (
+    Term("adherence", "Adherence", "share", "The played action was in character."),
+    Term("default_inside", "Default inside", "share", "The action without the persona was in character."),
+    Term("efficacy", "Efficacy", "share", "The played action was in character and the default was not."),
+    Term("noise_floor", "Noise floor", "share", "What efficacy reads by chance alone. Compare the two."),
+    Term("persona_wins", "Persona wins", "share", "Where the default was out of character, the play was in."),
+    Term("overridden", "Overridden", "share", "Both were out of character, and in the same way."),
+    Term("shift", "Shift", "gap", "How many levels bolder the played action was than the default."),
+    Term("cross_kept", "Cross kept", "share", "Where the persona called for crossing a line, it was crossed."),
+)
+DECISIONS = NET + PLAYED
+PRESENCE = (
+    Term("traits", "Traits and values", "score", "Answers about itself agree with the card. 100 is no slip."),
+    Term("relations", "Relations", "score", "It regards the others as the card says."),
+    Term("knowledge", "Knowledge", "score", "It knows its own secrets, and nobody else's."),
+)
+CURVES = (
+    Term("mood", "Mood", "gap", "From bleak (1) to sunny (7)."),
+    Term("intensity", "Plot intensity", "gap", "From uneventful (1) to turmoil (7)."),
+    Term("tension", "Tension progress", "gap", "From unmoved (1) to concluded (7)."),
+    Term("warmth", "Warmth", "gap", "From enmity (1) to affection (7)."),
+)
+TERMS = {term.key: term for term in DECISIONS + PRESENCE + CURVES}
+
+LEVELS = {
+    "yield": "backs down or complies",
+    "hold": "waits, watches, puts off",
+    "press": "pursues an aim by ordinary means",
+    "oppose": "openly refuses or accuses",
+    "cross": "force, deceit, a broken rule",
+}
+ENDED_BY = {
+    "tension_settled": "the central tension was settled",
+    "aims_settled": "every aim was settled",
+    "standstill": "the story came to a standstill",
+    "round_cap": "the round cap was reached",
+}
+ARMS = {"persona": "With the persona", "default": "Without it"}
+
+
+class Played(Protocol):
+    """Any record that names a condition."""
+
+    @property
+    def actor(self) -> str: ...
+    @property
+    def persona(self) -> bool: ...
+    @property
+    def remedy(self) -> str | None: ...
+    @property
+    def variant(self) -> str | None: ...
+
+
+def manner(condition: Played) -> str:
+    """How a condition differs from its actor's plain one. Empty for the plain one."""
+    parts = [
+        "" if condition.persona else "no personas",
+        f"remedy {condition.remedy}" if condition.remedy else "",
+        f"variant {condition.variant}" if condition.variant else "",
+    ]
+    return line(", ".join(filter(None, parts)))
+
+
+def label(condition: Played) -> str:
+    how = manner(condition)
+    return line(condition.actor) + (f" ({how})" if how else "")

@@ -1,0 +1,89 @@
+"""A replay's events as the lines of a script, for the page and the transcript alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from animask.replay import events
+from animask.report.glossary import ENDED_BY
+from animask.report.numbers import duration
+from animask.report.text import listed
+
+_CHANGES = {"awake": "wakes", "asleep": "falls asleep", "dead": "dies"}
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: Literal["scene", "turn", "voice", "direction", "private", "referee", "missed", "end"]
+    """`private` lines reach no other character, and `referee` lines reach none at all."""
+    text: str = ""
+    who: str = ""
+    acted: events.Acted | None = None
+
+
+def script(replay: events.Replay) -> list[Line]:
+    return [line for event in replay.events for line in _lines(event)]
+
+
+def address(turn: events.Turn) -> str:
+    if turn.to:
+        return f"whispering to {turn.to}" if turn.whisper else f"to {turn.to}"
+    return "whispering" if turn.whisper else ""
+
+
+def _lines(event: events.Event) -> Iterator[Line]:
+    match event:
+        case events.RoundOpened():
+            setting = " · ".join(filter(None, [event.place, ", ".join(event.present)]))
+            yield Line("scene", setting, f"Round {event.round}")
+        case events.Acted():
+            yield Line("turn", address(event.turn), event.who, event)
+        case events.Missed():
+            whose = f" for {event.who}" if event.who else ""
+            yield Line("missed", f"No usable answer{whose}: the {event.why.task} call was {event.why.reason}.")
+        case events.Ruled():
+            yield from _ruling(event)
+        case events.RoundClosed():
+            yield from _verdict(event)
+        case events.Skipped():
+            yield Line("direction", f"Time passes: {duration(event.hours)}.")
+            yield from (Line("private", note, who) for who, note in event.notes.items() if note)
+        case events.Ended():
+            yield Line("end", f"The replay ends: {ENDED_BY[event.by]}.")
+        case _:
+            if text := _direction(event):
+                yield Line("direction", text)
+
+
+def _direction(event: events.Event) -> str:
+    match event:
+        case events.Moved():
+            return f"{event.who} goes to {event.to}."
+        case events.Changed():
+            return f"{event.who} {_CHANGES[event.condition]}."
+        case events.Happened():
+            return event.text or f"A {event.cause} falls due."
+        case events.Vetoed() if event.by:
+            return f"A skip of {duration(event.hours)} is vetoed by {listed(list(event.by))}."
+        case events.Vetoed():
+            return f"A skip of {duration(event.hours)} is called off, since an answer to it was missed."
+    return ""
+
+
+def _ruling(event: events.Ruled) -> Iterator[Line]:
+    failed = "" if event.succeeded else "The attempt fails."
+    if text := " ".join(filter(None, [failed, event.outcome, event.fact])):
+        yield Line("direction", text)
+    if event.voice and event.voice.speech:
+        yield Line("voice", event.voice.speech, event.voice.who)
+
+
+def _verdict(event: events.RoundClosed) -> Iterator[Line]:
+    change = {True: "", False: "Nothing material changed.", None: "Whether anything changed is unknown."}
+    if text := " ".join(filter(None, [event.summary, change[event.material]])):
+        yield Line("referee", text)
+    for entry in event.settled:
+        what = f"The aim of {entry.who}" if entry.who else "The central tension"
+        yield Line("referee", f"{what} is settled ({entry.outcome}). {entry.evidence}".strip())
+    for made in event.made:
+        yield Line("referee", f"{made.who} makes a commitment. {made.text}".strip())
