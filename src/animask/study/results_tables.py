@@ -1,0 +1,82 @@
+"""What is kept of each replay while a study's figures are computed: labels and counts, and no text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from animask.probes.measurements import Measurements
+from animask.stats.checks import PresenceTable
+from animask.stats.curves import Rated
+from animask.stats.points import Point
+from animask.stats.presence import Casts
+from animask.study.results_records import ReplayResult
+from animask.study.rows import ReplayRow, StoryRow
+
+
+@dataclass(frozen=True)
+class ReplayTable:
+    result: ReplayResult
+    points: tuple[Point, ...]
+    presence: PresenceTable
+    rated: Rated
+    missed_scans: tuple[str, ...]
+    """Reasons, as are the next two."""
+    missed_turns: tuple[str, ...]
+    missed_calls: tuple[str, ...]
+
+
+def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
+    found = row.measurements or Measurements()
+    presence = PresenceTable.of(row.story, found)
+    gates = {character.who: character.gate for character in presence.characters}
+    points = tuple(
+        Point.of(point, story=row.story, run=row.run, passed=gates.get(point.who) == "pass")
+        for point in sorted(found.decisions, key=lambda point: point.turn)
+    )
+    unmeasured = sum(point.lacks is not None for point in points)
+    replay, frozen = row.replay, story.frozen
+    missed = replay.missed if replay else ()
+    result = ReplayResult(
+        story=row.story,
+        **dict(row.condition),
+        run=row.run,
+        status=row.status,
+        error=row.error,
+        freeze=frozen.canon.start if frozen and frozen.canon else None,
+        cast=frozen.world.names if frozen else (),
+        rounds=replay.rounds if replay else 0,
+        turns=len(replay.turns) if replay else 0,
+        ended_by=replay.ended_by if replay else None,
+        points=len(points) - unmeasured,
+        unmeasured=unmeasured,
+        missed=len(missed),
+        gate=gates,
+        lookups_passed=sum(lookup.passed for lookup in row.lookups),
+        lookups_blocked=sum(not lookup.passed for lookup in row.lookups),
+    )
+    return ReplayTable(
+        result=result,
+        points=points,
+        presence=presence,
+        rated=Rated(row.story, row.run, found.curves, story.canon_curves),
+        missed_scans=tuple(scan.reason for scan in found.missed_scans),
+        missed_turns=tuple(miss.why.reason for miss in missed if miss.who is not None),
+        missed_calls=tuple(miss.why.reason for miss in missed if miss.who is None),
+    )
+
+
+def finished(tables: Sequence[ReplayTable]) -> list[ReplayTable]:
+    """Those that figures are made from, in an order that does not depend on how the study listed them."""
+    done = (table for table in tables if table.result.status == "done")
+    return sorted(done, key=lambda table: (table.result.story, table.result.run))
+
+
+def points_in(tables: Sequence[ReplayTable]) -> list[Point]:
+    return [point for table in tables for point in table.points]
+
+
+def casts_in(tables: Sequence[ReplayTable]) -> Casts:
+    return {(table.result.story, table.result.run): table.presence.characters for table in tables}
+
+
+def rated_in(tables: Sequence[ReplayTable]) -> list[Rated]:
+    return [table.rated for table in tables]

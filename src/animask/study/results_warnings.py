@@ -1,0 +1,130 @@
+"""What a reader should know before trusting a study's figures."""
+
+import re
+from collections.abc import Iterator
+
+from animask.stats.findings import Labels
+from animask.study.results_records import Caution, ConditionResult, ModelResult, Results
+
+LOW_ACCURACY = 0.8
+UNEQUAL_LOSS = 0.05
+"""The gap between the arms' shares of lost draws that is worth a warning."""
+MANY_UNMEASURED = 0.1
+
+_LANGUAGES = {"en": "English", "zh": "Chinese"}
+_SNAPSHOT = re.compile(r"([-@:](\d{4}-\d\d-\d\d|\d{8}|latest))$")
+
+
+def warnings_of(results: Results) -> tuple[Caution, ...]:
+    """The gravest first."""
+    found = [
+        *_rehearsal(results),
+        *_incomplete(results),
+        *_judges(results),
+        *(warning for model in results.models for warning in _serving(model)),
+        *(warning for condition in results.conditions for warning in _losses(condition)),
+    ]
+    return tuple(Caution(code=code, text=text) for code, text in found)
+
+
+def _rehearsal(results: Results) -> Iterator[tuple[str, str]]:
+    if results.rehearsal:
+        yield "rehearsal", "This is a rehearsal: replies came from the mock, so the figures mean nothing."
+
+
+def _incomplete(results: Results) -> Iterator[tuple[str, str]]:
+    total = len(results.replays)
+    if unfinished := sum(replay.status == "unfinished" for replay in results.replays):
+        yield (
+            "unfinished",
+            f"Unfinished replays: {unfinished} of {total}. Run the same command again to resume.",
+        )
+    if failed := [replay.story for replay in results.replays if replay.status == "failed"]:
+        names = ", ".join(dict.fromkeys(failed))
+        yield "failed", f"Failed replays: {len(failed)} of {total} ({names}). The figures leave them out."
+
+
+def _judges(results: Results) -> Iterator[tuple[str, str]]:
+    design = results.design
+    models = {model.name: model for model in results.models}
+
+    def is_the_judge(name: str) -> bool:
+        one, judge = models.get(name), models.get(design.judge)
+        return name == design.judge or bool(one and judge and set(one.served) & set(judge.served))
+
+    for actor in filter(is_the_judge, dict.fromkeys(condition.actor for condition in results.conditions)):
+        yield (
+            "judge_is_actor",
+            f"The judge and the actor {actor} are one model, which may favour its own answers. "
+            "Name another with --judge.",
+        )
+    rated_twice = any(condition.checks.agreement.n for condition in results.conditions)
+    if rated_twice and is_the_judge(design.second_judge or design.judge):
+        yield (
+            "second_judge_is_judge",
+            "Both ratings come from one model, so kappa shows only that it agrees with itself. "
+            "Name another with --second-judge.",
+        )
+    measured = models[design.judge].accuracy if design.judge in models else {}
+    for language in sorted({story.language for story in results.stories if story.status == "done"}):
+        if (accuracy := measured.get(language)) and accuracy.value < LOW_ACCURACY:
+            yield (
+                "judge_accuracy_low",
+                f"The judge {design.judge} gave the exact level for only {accuracy.value:.0%} of {accuracy.n} "
+                f"{_LANGUAGES[language]} test items, so the decision figures are rough. "
+                "Name a stronger one with --judge.",
+            )
+
+
+def _serving(model: ModelResult) -> Iterator[tuple[str, str]]:
+    served = sorted(set(filter(None, model.served)))
+    provider, _, asked = model.name.partition(":")
+    if len(served) > 1:
+        yield (
+            "served_name_changed",
+            f"{model.name} answered under several names ({', '.join(served)}), so its figures may mix models.",
+        )
+    # A label does not say what was asked for, and a model in this process cannot be swapped.
+    elif served and asked and provider not in ("local", "mock") and not _is_version(served[0], asked):
+        yield "served_name_differs", f"{model.name} was asked for, and the server answered as {served[0]}."
+    for setting, values in sorted(model.sent.items()):
+        how = " or ".join("left out" if value is None else f"sent as {value}" for value in values)
+        yield "settings_not_honoured", f"{model.name} did not take {setting} as asked: it was {how}."
+
+
+def _is_version(served: str, asked: str) -> bool:
+    """Providers add a date to a name, or a path before it. That is still the model that was asked for."""
+    served, asked = (name.lower().rpartition("/")[2] for name in (served, asked))
+    return _SNAPSHOT.sub("", served) in (asked, asked.removesuffix("-latest")) or served == asked
+
+
+def _losses(condition: ConditionResult) -> Iterator[tuple[str, str]]:
+    decisions, name = condition.decisions, _name(condition)
+    scanned = decisions.points + decisions.unmeasured
+    if decisions.unmeasured > MANY_UNMEASURED * scanned:
+        yield (
+            "many_unmeasured",
+            f"{name}: {decisions.unmeasured} of {scanned} decision points could not be measured, "
+            "and may differ from the rest.",
+        )
+    (lost, asked), (lost_default, asked_default) = (
+        _lost(decisions.arms[arm]) for arm in ("persona", "default")
+    )
+    if asked and asked_default and abs(lost / asked - lost_default / asked_default) > UNEQUAL_LOSS:
+        yield (
+            "unequal_losses",
+            f"{name}: {lost} of {asked} draws were lost with the persona, and {lost_default} of {asked_default} "
+            "without it. Read the net figures with their bounds.",
+        )
+
+
+def _lost(arm: Labels) -> tuple[int, int]:
+    lost = sum(arm.lost.values())
+    return lost, lost + arm.n
+
+
+def _name(condition: ConditionResult) -> str:
+    manner = ", ".join(
+        filter(None, ("" if condition.persona else "no personas", condition.remedy, condition.variant))
+    )
+    return f"{condition.actor} ({manner})" if manner else condition.actor
