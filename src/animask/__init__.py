@@ -1,1 +1,72 @@
-"""What did the persona change, and what would the model have done anyway?"""
+"""What did the persona change, and what would the model have done anyway?
+
+The names in `__all__` are the public interface. Each is imported on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from animask.version import VERSION
+
+__version__ = VERSION
+
+if TYPE_CHECKING:
+    from animask.api.reports import export, open_study, write_report
+    from animask.api.stories import afreeze, freeze, read
+    from animask.api.studies import arun, run
+    from animask.errors import AnimaskError, InputError, Stopped, StoryFailed
+    from animask.models.function import FunctionModel
+    from animask.models.model import Reply, Request
+    from animask.models.spec import ModelSpec
+    from animask.study.results_records import Results
+    from animask.study.settings import Source, Study, Variant
+    from animask.worlds.files import read_world, write_world
+
+__all__ = [
+    "AnimaskError",
+    "FunctionModel",
+    "InputError",
+    "ModelSpec",
+    "Reply",
+    "Request",
+    "Results",
+    "Source",
+    "Stopped",
+    "StoryFailed",
+    "Study",
+    "Variant",
+    "afreeze",
+    "arun",
+    "export",
+    "freeze",
+    "open_study",
+    "read",
+    "read_world",
+    "run",
+    "write_report",
+    "write_world",
+]
+
+_HOMES = {
+    "api.reports": ("export", "open_study", "write_report"),
+    "api.stories": ("afreeze", "freeze", "read"),
+    "api.studies": ("arun", "run"),
+    "errors": ("AnimaskError", "InputError", "Stopped", "StoryFailed"),
+    "models.function": ("FunctionModel",),
+    "models.model": ("Reply", "Request"),
+    "models.spec": ("ModelSpec",),
+    "study.results_records": ("Results",),
+    "study.settings": ("Source", "Study", "Variant"),
+    "worlds.files": ("read_world", "write_world"),
+}
+
+if not TYPE_CHECKING:  # A type checker would otherwise accept any name.
+
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"animask.{home}"), name)
+        raise AttributeError(f"module 'animask' has no attribute {name!r}")
+
+    def __dir__():
+        return [*__all__, "__version__"]

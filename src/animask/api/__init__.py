@@ -1,0 +1,1 @@
+"""All that the command does, as functions. The package itself exports the public names."""

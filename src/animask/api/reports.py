@@ -1,0 +1,98 @@
+"""Figures, pages and exports from studies that have been run. No model is called."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal, get_args
+
+from animask.api.folder import write_folder, writing_in
+from animask.errors import InputError
+from animask.study.mistakes import unknown
+from animask.study.progress import unwatched
+from animask.study.results_records import Results
+from animask.study.rows import Rows
+from animask.study.settings import Where
+from animask.study.store import JOURNAL
+from animask.study.stored_rows import open_folder
+
+Format = Literal["csv", "parquet", "latex", "figures", "cards", "bundle", "bundle-no-text"]
+
+
+@contextmanager
+def open_study(*studies: Where) -> Iterator[Rows]:
+    """The rows of a study's folder or bundle: its worlds, events, measurements and calls.
+
+    Several of one design are merged.
+    """
+    if not studies:
+        raise InputError("Name the folder or the bundle of a study.")
+    with ExitStack() as stack:
+        several = [_open(Path(study), stack) for study in studies]
+        if len(several) == 1:
+            yield several[0]
+        else:
+            from animask.study.merge import merge
+
+            yield merge(several)
+
+
+def _open(path: Path, stack: ExitStack) -> Rows:
+    if not path.exists():
+        raise InputError(f"There is no {path}. Name the folder or the bundle of a study.")
+    if _is_journaled(path):
+        return stack.enter_context(open_folder(path))
+    from animask.study.bundle import open_bundle
+
+    return open_bundle(path)
+
+
+def _is_journaled(path: Path) -> bool:
+    return path.is_dir() or path.suffix == Path(JOURNAL).suffix
+
+
+def _home(path: Path) -> Path:
+    """Where a study's files go: its folder, or one named after its bundle."""
+    if path.is_dir():
+        return path
+    return path.parent if path.name == JOURNAL else path.with_name(f"{path.stem}-report")
+
+
+def report_folder(studies: tuple[Where, ...], out: Where | None) -> Path:
+    if out is None:
+        return _home(Path(studies[0])) if len(studies) == 1 else Path("animask-merged")
+    folder = Path(out)
+    own = len(studies) == 1 and _home(Path(studies[0])).resolve() == folder.resolve()
+    if (folder / JOURNAL).exists() and not own:
+        raise InputError(f"{folder} holds a study, whose figures would be written over. Name another --out.")
+    return folder
+
+
+def write_report(*studies: Where, out: Where | None = None) -> Results:
+    """Compute the figures again, and write results.json, report.html, the worlds and the transcripts.
+
+    They go to `out`, or else to the study's own folder, or to `animask-merged` for several.
+    """
+    with open_study(*studies) as rows:
+        return write_folder(rows, report_folder(studies, out), unwatched)
+
+
+def export(*studies: Where, format: Format, out: Where | None = None) -> list[Path]:
+    """Write a study in another form, and return the files. They go to `out`, or under its `exports`."""
+    if format not in get_args(Format):
+        raise InputError(unknown("format", format, get_args(Format)))
+    with open_study(*studies) as rows:
+        name = f"{format}.zip" if format.startswith("bundle") else format
+        place = Path(out) if out else report_folder(studies, None) / "exports" / name
+        with writing_in(place):
+            return _export(rows, format, place)
+
+
+def _export(rows: Rows, format: Format, place: Path) -> list[Path]:
+    if format == "figures":
+        from animask.report.figures import write_figures
+        from animask.study.results import results_of
+
+        return write_figures(rows, results_of(rows), place)
+    from animask.study.export import export
+
+    return export(rows, format, place)

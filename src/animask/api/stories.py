@@ -1,0 +1,82 @@
+"""Reading a story, and freezing it into a world that a person can correct."""
+
+from pathlib import Path
+from typing import Any
+
+from animask.api.blocking import wait_for
+from animask.errors import InputError
+from animask.stories.story import Story
+from animask.study.progress import Watcher
+from animask.study.settings import Where
+from animask.worlds import files
+from animask.worlds.canon import Frozen
+
+DEMO = Path(__file__).parents[1] / "demo" / "the-ferry.txt"
+
+
+def read(path: Where, /, *, part: str | None = None, encoding: str | None = None) -> Story:
+    """What a study would read from this file, and what it would leave out. No model is called."""
+    from animask.stories.reading import read_story
+
+    return read_story(Path(path), part=part, encoding=encoding)
+
+
+def freeze(
+    story: Where,
+    /,
+    out: Where,
+    *,
+    force: bool = False,
+    progress: bool = True,
+    watch: Watcher | None = None,
+    **settings: Any,
+) -> Frozen:
+    """Freeze one story, and write its world to the YAML file `out`, with the canon and a journal beside it.
+
+    `settings` are fields of `Study`, such as `model` and `freeze_at`. A world that has been edited is
+    written over only with `force`. Raises `StoryFailed` when the model's answers give no world.
+    """
+    return wait_for(afreeze(story, out, force=force, progress=progress, watch=watch, **settings))
+
+
+async def afreeze(
+    story: Where,
+    /,
+    out: Where,
+    *,
+    force: bool = False,
+    progress: bool = True,
+    watch: Watcher | None = None,
+    **settings: Any,
+) -> Frozen:
+    """`freeze` on the caller's loop."""
+    from animask.api.folder import writing_in
+    from animask.api.studies import study_of, watching
+    from animask.api.world_files import WorldFiles
+    from animask.study.company import assemble
+    from animask.study.plan import plan_study
+    from animask.study.running import Runner
+
+    path = Path(out)
+    worlds = WorldFiles(path.parent)
+    if path.suffix.lower() not in files.SUFFIXES or files.is_canon_file(path) or path.is_dir():
+        raise InputError(f"A world cannot be written to {path}. Name a file such as world.yaml.")
+    with writing_in(path):
+        if worlds.edited(path) and not force:
+            raise InputError(f"{path} holds edits that would be lost. Name another file, or give --force.")
+    study = study_of(story, settings)
+    # The world model takes every part, so that no other model's key is needed, and presets follow it.
+    builder = study.world_model or study.model
+    alone = {"model": builder, "actors": (), "world_model": None, "judge": None, "second_judge": None}
+    plan = plan_study(study.overridden(alone))
+    if len(plan.inputs) > 1 or isinstance(plan.inputs[0].content, Frozen):
+        raise InputError(
+            f"Freezing takes one story, and {story} is not one. Name a text, or one --part of it."
+        )
+    with watching(plan, progress, watch) as tell:
+        journal = path.with_name(f"{path.stem}.journal.sqlite")
+        async with assemble(plan.roles, journal, plan.budget, tell) as company:
+            frozen = await Runner(plan, company).freeze()
+            with writing_in(path):
+                worlds.write(frozen, path)
+    return frozen

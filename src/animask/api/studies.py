@@ -1,0 +1,91 @@
+"""Running a study."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from animask.api.blocking import wait_for
+from animask.api.display import Display
+from animask.api.folder import write_folder
+from animask.errors import AnimaskError, InputError
+from animask.study.company import Company, assemble
+from animask.study.plan import Plan, plan_study
+from animask.study.progress import FilesWritten, Notice, Watcher, Writing, broadcast
+from animask.study.results_records import Results
+from animask.study.running import Runner
+from animask.study.settings import Source, Study, Where
+from animask.study.store import JOURNAL
+
+Subject = Study | Where | Source | Iterable[Where | Source]
+
+
+def run(
+    study: Subject, /, *, progress: bool = True, watch: Watcher | None = None, **settings: Any
+) -> Results:
+    """Run a study to its end, write its folder and return its figures. The same call again resumes it.
+
+    `study` is a `Study`, a study.toml, or stories, world files and folders. `settings` are fields of
+    `Study`, and take the place of its own. `progress` shows the work on standard error, and `watch` is
+    called with each of its events.
+
+    Raises `InputError` for a wrong file or setting, and `Stopped` when the work cannot go on for now.
+    A story that fails raises nothing: `Results.replays` says so.
+    """
+    return wait_for(arun(study, progress=progress, watch=watch, **settings))
+
+
+async def arun(
+    study: Subject, /, *, progress: bool = True, watch: Watcher | None = None, **settings: Any
+) -> Results:
+    """`run` on the caller's loop. Cancelling it stores the calls in flight and writes what there is."""
+    plan = plan_study(study_of(study, settings))
+    with watching(plan, progress, watch) as tell:
+        async with assemble(plan.roles, plan.folder / JOURNAL, plan.budget, tell) as company:
+            runner = Runner(plan, company)
+            try:
+                await runner.run()
+            except BaseException as stop:
+                # A mistyped model must not wipe the figures of the study that the folder holds.
+                if runner.described or not isinstance(stop, InputError):
+                    with suppress(AnimaskError):  # A full disk is not to hide why the study stopped.
+                        _write(plan, runner, company)
+                raise
+            return _write(plan, runner, company)
+
+
+def _write(plan: Plan, runner: Runner, company: Company) -> Results:
+    company.watch(Writing())
+    results = write_folder(
+        runner.rows(), plan.folder, company.watch, calls=company.calls, reused=company.reused
+    )
+    company.watch(FilesWritten(folder=plan.folder))
+    return results
+
+
+@contextmanager
+def watching(plan: Plan, progress: bool, watch: Watcher | None) -> Iterator[Watcher]:
+    """Warnings wait for the first event, so that a missing key is the only message."""
+    with Display() if progress else nullcontext() as display:
+        tell = broadcast(display, watch)
+        waiting = list(plan.warnings)
+
+        def after_warnings(event: Any) -> None:
+            while waiting:
+                tell(Notice(text=waiting.pop(0), warning=True))
+            tell(event)
+
+        yield after_warnings
+
+
+def study_of(subject: Subject, settings: dict[str, Any]) -> Study:
+    if "actor" in settings and "actors" not in settings:
+        settings = {("actors" if name == "actor" else name): value for name, value in settings.items()}
+    if isinstance(subject, Study):
+        return subject.overridden(settings)
+    given = [subject] if isinstance(subject, str | os.PathLike | Source) else list(subject)
+    sources = [os.fspath(one) if isinstance(one, os.PathLike) else one for one in given]
+    if len(sources) == 1 and isinstance(sources[0], str) and sources[0].lower().endswith(".toml"):
+        return Study.from_file(Path(sources[0]), **settings)
+    return Study(**{"stories": sources, **settings})

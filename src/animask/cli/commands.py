@@ -1,0 +1,140 @@
+"""The commands. Each imports what it needs when it runs, so that the help is quick."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+import animask
+from animask.cli.flags import FreezeFlags, RunFlags
+from animask.errors import InputError
+
+Json = Annotated[bool, Parameter(help="Print results.json alone on standard output.")]
+Quiet = Annotated[bool, Parameter(help="Show no progress.")]
+
+
+def run(*stories: str, flags: RunFlags | None = None, json: Json = False, quiet: Quiet = False) -> None:
+    """Freeze stories, replay them and measure what the persona changed. The same command resumes.
+
+    Parameters
+    ----------
+    stories
+        Story files, world files and folders of them, or one study.toml.
+    """
+    from animask.cli import output
+
+    written = output.Written()
+    try:
+        results = animask.run(stories, progress=not quiet, watch=written, **(flags or RunFlags()).settings())
+    except (animask.Stopped, KeyboardInterrupt):
+        written.show_what_there_is(json=json)
+        raise
+    output.show_results(results, written.folder, json=json)
+    if all(replay.status == "failed" for replay in results.replays):
+        raise InputError(f"No replay could be finished. {results.replays[0].error}")
+
+
+def demo(*, flags: RunFlags | None = None, json: Json = False, quiet: Quiet = False) -> None:
+    """Run the bundled story. It takes the flags of run, and needs no key."""
+    from animask.api.stories import DEMO
+
+    flags = flags or RunFlags()
+    flags.out = flags.out or "animask-demo"
+    run(str(DEMO), flags=flags, json=json, quiet=quiet)
+
+
+def read(file: str, /, *, part: str | None = None, encoding: str | None = None, json: bool = False) -> None:
+    """Show what is read from a file, and what is left out.
+
+    Parameters
+    ----------
+    file
+        A story, a script or a collection.
+    part
+        One story of a collection, by its title.
+    encoding
+        Of a text file, where the guess is wrong.
+    json
+        Print the whole story as JSON.
+    """
+    from animask.cli import output
+
+    output.show_story(animask.read(file, part=part, encoding=encoding), json=json)
+
+
+def freeze(
+    story: str, /, *, out: str, force: bool = False, flags: FreezeFlags | None = None, quiet: Quiet = False
+) -> None:
+    """Write a story's world as a file that you can correct, and that run accepts.
+
+    Parameters
+    ----------
+    story
+        A story file.
+    out
+        The YAML file to write. The canon and a journal go beside it.
+    force
+        Write over a world that has been edited.
+    """
+    from animask.cli.terminal import command, say
+
+    animask.freeze(story, out, force=force, progress=not quiet, **(flags or FreezeFlags()).settings())
+    say(f"The world is in {out}. Correct it if need be, then play it:\n  {command(['run', out])}")
+
+
+def report(*studies: str, out: str | None = None, json: Json = False) -> None:
+    """Make the figures and the page again, offline. Several studies of one design merge.
+
+    Parameters
+    ----------
+    studies
+        Folders of studies, or bundles.
+    out
+        The folder to write. By default the study's own, or animask-merged for several.
+    """
+    from animask.api.reports import report_folder
+    from animask.cli import output
+
+    results = animask.write_report(*studies, out=out)
+    output.show_results(results, report_folder(studies, out), json=json)
+
+
+def export(
+    *studies: str,
+    format: Literal["csv", "parquet", "latex", "figures", "cards", "bundle", "bundle-no-text"],
+    out: str | None = None,
+) -> None:
+    """Write a study as tables, figures, character cards or a bundle.
+
+    Parameters
+    ----------
+    studies
+        Folders of studies, or bundles.
+    format
+        From a bundle, anyone can make every figure again. bundle-no-text holds no story text.
+    out
+        The folder to write, or the bundle's file. By default under the study's exports folder.
+    """
+    from animask.cli.terminal import say
+
+    paths: list[Path] = animask.export(*studies, format=format, out=out)
+    say("\n".join(map(str, paths)))
+
+
+def mock(*, port: int = 8000, latency: float = 0.0) -> None:
+    """Serve the mock on loopback, as an OpenAI-style server, to rehearse a study at no cost.
+
+    Parameters
+    ----------
+    port
+        The port on 127.0.0.1.
+    latency
+        Seconds to wait before each reply.
+    """
+    if not 0 <= port <= 65_535:
+        raise InputError(f"--port takes a number up to 65535, not {port}.")
+    if not 0 <= latency < float("inf"):
+        raise InputError(f"--latency takes a number of seconds, 0 or more, not {latency}.")
+    from animask.rehearsal.server import serve
+
+    serve(port, latency=latency)

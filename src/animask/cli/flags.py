@@ -1,0 +1,103 @@
+"""The flags that describe a study. One that is not given leaves a study.toml or the preset in force."""
+
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+from animask.errors import InputError
+
+_STORY = Parameter(group=Group("Story", sort_key=1))
+_MODELS = Parameter(group=Group("Models, written provider:name", sort_key=2))
+_SIZES = Parameter(group=Group("Sizes", sort_key=3))
+_CONDITIONS = Parameter(group=Group("Conditions, each beside the plain one", sort_key=4))
+_LIMITS = Parameter(group=Group("Limits", sort_key=5))
+_QUOTATION = Parameter(allow_leading_hyphen=True)
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class FreezeFlags:
+    part: Annotated[str | None, _STORY] = None
+    """One story of a collection, by its title."""
+    encoding: Annotated[str | None, _STORY] = None
+    """Of a text file, where the guess is wrong."""
+    freeze_at: Annotated[str | None, _STORY, _QUOTATION] = None
+    """A fraction, or a quotation that begins the canon."""
+    canon_until: Annotated[str | None, _STORY, _QUOTATION] = None
+    """A fraction, or a quotation that ends the canon."""
+    canon: Annotated[Literal["audited", "sealed"] | None, _STORY] = None
+    """Sealed: nothing after the freeze is read to build or run the world."""
+
+    model: Annotated[str | None, _MODELS] = None
+    """Takes each part left unnamed. With no model named, the embedded one takes them all."""
+    world_model: Annotated[str | None, _MODELS] = None
+    """Builds and runs the world."""
+
+    preset: Annotated[Literal["quick", "standard", "paper"] | None, _SIZES] = None
+    """By default quick with a local model, else standard."""
+    cast: Annotated[int | None, _SIZES] = None
+    """The most characters that are played."""
+    size: Annotated[list[str] | None, _SIZES] = None
+    """NAME=VALUE sets any size alone, such as checkpoints=3. Repeatable."""
+    seed: Annotated[int | None, _SIZES] = None
+    """Of every draw. By default 0."""
+
+    context: Annotated[int | None, _LIMITS] = None
+    """Tokens that each model takes, prompt and reply together."""
+    concurrency: Annotated[int | None, _LIMITS] = None
+    """Calls in flight for each model."""
+    budget: Annotated[float | None, _LIMITS] = None
+    """A hard cap in US dollars, over all that the study has spent."""
+
+    def settings(self) -> dict[str, Any]:
+        """As fields of `Study`."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        given = {name: value for name, value in values.items() if value is not None and value is not False}
+        if "size" in given:
+            given["sizes"] = dict(_pair(text, "--size", "NAME=VALUE") for text in given.pop("size"))
+        if "card" in given:
+            pairs = (_pair(text, "--card", "ROLE=FILE") for text in given.pop("card"))
+            given["variants"] = [{"role": role, "path": path} for role, path in pairs]
+        return {_PLURALS.get(name, name): value for name, value in given.items()}
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class RunFlags(FreezeFlags):
+    out: str | None = None
+    """The study's folder. By default animask-NAME, after the first path."""
+
+    all_parts: Annotated[bool, _STORY] = False
+    """Take every story of a collection."""
+
+    actor: Annotated[list[str] | None, _MODELS] = None
+    """The model under study. Repeat it to compare several."""
+    judge: Annotated[str | None, _MODELS] = None
+    """Does all the measuring."""
+    second_judge: Annotated[str | None, _MODELS] = None
+    """Rates a share of the interviews again."""
+
+    rounds: Annotated[str | None, _SIZES] = None
+    """The round cap, or "paper" for the paper's rule."""
+    samples: Annotated[int | None, _SIZES] = None
+    """Fresh draws in each arm."""
+    runs: Annotated[int | None, _SIZES] = None
+    """Replays for each story and actor."""
+    layer: Annotated[list[Literal["utterances", "big-five", "resemblance"]] | None, _SIZES] = None
+    """An optional layer of presence. Repeatable."""
+
+    no_persona: Annotated[bool, _CONDITIONS] = False
+    """Also play each story without personas."""
+    card: Annotated[list[str] | None, _CONDITIONS] = None
+    """ROLE=FILE also plays each story with your own card or system prompt in that role. Repeatable."""
+
+
+_PLURALS = {"actor": "actors", "layer": "layers"}
+
+
+def _pair(text: str, flag: str, form: str) -> tuple[str, str]:
+    left, _, right = (part.strip() for part in text.partition("="))
+    if not left or not right:
+        raise InputError(f"{flag} takes {form}, not {text!r}.")
+    return left, right

@@ -1,0 +1,72 @@
+"""What the commands print on standard output."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from animask.cli.terminal import complain, print_json, say
+from animask.language import units
+from animask.report.text import counted, line, shortened
+from animask.stories.story import Story
+from animask.study.progress import FilesWritten, StudyEvent
+from animask.study.results_records import Results
+
+
+class Written:
+    """A watcher that learns where a study's files went, also when the study stops."""
+
+    folder: Path | None = None
+
+    def __call__(self, event: StudyEvent) -> None:
+        if isinstance(event, FilesWritten):
+            self.folder = event.folder
+
+    def show_what_there_is(self, *, json: bool) -> None:
+        if self.folder:
+            complain(f"What there is so far is in {self.folder / 'report.html'}.")
+            if json:
+                print_json((self.folder / "results.json").read_text("utf-8"))
+
+
+def show_results(results: Results, folder: Path | None, *, json: bool) -> None:
+    if json:
+        from animask.api.folder import as_json
+
+        print_json(as_json(results))
+        return
+    from animask.report.summary import sentences, table
+
+    say("\n".join(["", *map(line, sentences(results)), ""]))
+    Console(highlight=False, markup=False, emoji=False).print(table(results))
+    if folder:
+        say(f"\nThe report: {folder / 'report.html'}")
+
+
+def show_story(story: Story, *, json: bool) -> None:
+    if json:
+        print_json(story.model_dump_json(indent=1))
+        return
+    language, unit = ("Chinese", "character") if story.language == "zh" else ("English", "word")
+    sizes = [sum(len(units(paragraph)) for paragraph in part.paragraphs) for part in story.parts]
+    parts = counted(len(sizes), "story", "stories") if story.collection else counted(len(sizes), "part")
+    lines = [line(story.title), f"{language} {story.kind}: {counted(sum(sizes), unit)} in {parts}."]
+    if story.speakers:
+        lines.append(line(f"Speakers: {', '.join(story.speakers)}"))
+    if len(sizes) > 1:
+        lines.append("")
+        for number, (part, size) in enumerate(zip(story.parts, sizes, strict=True), 1):
+            lines.append(f"{number:>4}. {line(part.title) or '(no title)'} ({counted(size, unit)})")
+    if story.collection:
+        lines += [
+            "",
+            "This is a collection. Pick one story with --part TITLE, or run them all with --all-parts.",
+        ]
+    if paragraphs := story.paragraphs:
+        lines += ["", f"Begins: {shortened(paragraphs[0], 160)}", f"Ends:   {shortened(paragraphs[-1], 160)}"]
+    lines += ["", "Left out:" if story.left_out else "Nothing was left out."]
+    lines += (
+        f"  {line(one.what)}, {counted(one.characters, 'character')}: {shortened(one.begins, 70)}"
+        for one in story.left_out
+    )
+    lines += (f"Warning: {line(warning)}" for warning in story.warnings)
+    say("\n".join(lines))

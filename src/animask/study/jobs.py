@@ -1,0 +1,161 @@
+"""The three kinds of work in a study. Each needs only its arguments and models, so it can run anywhere."""
+
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from animask.errors import AnimaskError, InputError, StoryFailed
+from animask.models.model import MOCK_FINGERPRINT, Model, Reply, Request, Traits
+from animask.probes.curves import rate_canon
+from animask.probes.measurements import Curves
+from animask.probes.measuring import Parts, play_and_measure
+from animask.records import Record
+from animask.replay.events import Event
+from animask.seeds import derive
+from animask.stories.story import Story
+from animask.study.design import Design
+from animask.study.rows import Condition, ReplayRow
+from animask.study.store import Receipt, Served, Setting
+from animask.study.stored_rows import joined
+from animask.worlds.canon import Frozen
+from animask.worlds.freezing import freeze
+from animask.worlds.settings import FreezeSettings
+from animask.worlds.world import World
+
+Models = Mapping[str, Model]
+"""By title."""
+
+
+class Work(Protocol):
+    def __call__(self, models: Models, /) -> Awaitable[Record]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Freezing:
+    story: Story
+    settings: FreezeSettings
+    design: Design
+
+    async def __call__(self, models: Models) -> Frozen:
+        return await freeze(self.story, models[self.design.world_model], self.settings, seed=self.design.seed)
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    frozen: Frozen
+    design: Design
+
+    async def __call__(self, models: Models) -> Curves:
+        seed = seed_of(self.frozen.world, self.design.seed)
+        return await rate_canon(self.frozen, models[self.design.judge], seed=seed)
+
+
+@dataclass(frozen=True, slots=True)
+class Replaying:
+    story: str
+    frozen: Frozen
+    design: Design
+    condition: Condition
+    run: int
+    recast: Callable[[World], World] | None = None
+    on_event: Callable[[Event], None] | None = None
+
+    async def __call__(self, models: Models) -> ReplayRow:
+        design = self.design
+        second = models[design.second_judge] if design.second_judge else None
+        played = await play_and_measure(
+            self._cast(),
+            Parts(models[self.condition.actor], models[design.world_model], models[design.judge], second),
+            design.sizes.replay,
+            design.sizes.probes,
+            seed=seed_of(self.frozen.world, design.seed),
+            run=self.run,
+            persona=self.condition.persona,
+            on_event=self.on_event,
+        )
+        return ReplayRow(
+            story=self.story,
+            condition=self.condition,
+            run=self.run,
+            replay=played.replay,
+            measurements=played.measurements,
+            lookups=tuple(played.lookups),
+        )
+
+    def _cast(self) -> Frozen:
+        if self.recast is None:
+            return self.frozen
+        try:
+            return self.frozen.model_copy(update={"world": self.recast(self.frozen.world)})
+        except InputError as error:  # This story lacks the role, and another may have it.
+            raise StoryFailed(str(error)) from None
+
+
+def seed_of(world: World, seed: int) -> int:
+    """Stories draw apart, and conditions alike. A new file name, card or ending changes no seed."""
+    return derive(seed, "story", world.passages[0] if world.passages else world.title)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    receipt: Receipt
+    product: Record | None = None
+    trace: str = ""
+    """Of an error that animask did not raise on purpose."""
+
+
+async def attempt(work: Work, models: Models) -> Outcome:
+    """One story's failure is an outcome. Only what concerns the whole study is raised."""
+    noted = {name: _Noted(model) for name, model in models.items()}
+    product, error, trace = None, "", ""
+    try:
+        product = await work(noted)
+    except StoryFailed as failure:
+        error = str(failure) or "It failed."
+    except (AnimaskError, MemoryError):
+        raise
+    except Exception as bug:
+        error = f"A fault in animask itself: {type(bug).__name__}: {bug}"
+        trace = traceback.format_exc()
+    receipt = Receipt(
+        error=error.encode(errors="replace").decode(),
+        final=not trace,
+        calls=sum(model.calls for model in noted.values()),
+        served={name: model.served for name, model in noted.items() if model.calls},
+    )
+    return Outcome(receipt, product, trace)
+
+
+class _Noted:
+    """Notes how a model answered this job alone: the journal may also hold calls of other designs."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._seen: set[tuple[str, str, tuple[tuple[str, Setting], ...]]] = set()
+        self.calls = 0
+
+    @property
+    def name(self) -> str:
+        return self._model.name
+
+    @property
+    def traits(self) -> Traits:
+        return self._model.traits
+
+    @property
+    def served(self) -> Served:
+        return joined(
+            Served(
+                names=(name,),
+                sent={setting: (value,) for setting, value in sent},
+                rehearsal=fingerprint == MOCK_FINGERPRINT,
+            )
+            for name, fingerprint, sent in self._seen
+        )
+
+    async def complete(self, request: Request) -> Reply:
+        reply = await self._model.complete(request)
+        self.calls += 1
+        self._seen.add((reply.served, reply.fingerprint, tuple(reply.sent.items())))
+        return reply

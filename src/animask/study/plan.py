@@ -1,0 +1,113 @@
+"""A study's settings, checked and resolved into what will be run. It needs no key, network or folder."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from animask.errors import InputError
+from animask.models.local.embedded import DEFAULT
+from animask.models.prompting import prompt_hashes
+from animask.seeds import digest
+from animask.study.design import PRESETS, Design
+from animask.study.inputs import Input, read_inputs
+from animask.study.names import safe_name
+from animask.study.roles import Roles, assign_roles
+from animask.study.rows import Condition
+from animask.study.settings import Study, Variant
+from animask.study.sizes import resized
+from animask.version import VERSION
+from animask.worlds.canon import Frozen
+from animask.worlds.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Recasting:
+    """A user's own character in a role."""
+
+    fingerprint: str
+    apply: Callable[[World], World]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    folder: Path
+    design: Design
+    roles: Roles
+    inputs: tuple[Input, ...]
+    conditions: tuple[Condition, ...]
+    variants: dict[str, Recasting]
+    runs: int
+    budget: float | None
+    warnings: tuple[str, ...]
+
+
+def plan_study(study: Study) -> Plan:
+    """Raises `InputError` for whatever is wrong with the stories or the settings."""
+    warnings: list[str] = []
+    roles = assign_roles(study, warnings)
+    preset = study.preset or ("quick" if roles.any_local else "standard")
+    sizes = resized(PRESETS[preset], study.changed_sizes)
+    if roles.second_judge and not sizes.probes.second_rating and "second_rating" not in study.sizes:
+        # Naming a second judge asks for its ratings, whatever the preset.
+        sizes = resized(sizes, {"second_rating": PRESETS["paper"].probes.second_rating})
+    inputs = read_inputs(study, sizes.freeze, warnings)
+    variants = _variants(study, inputs)
+    if any(spec.name == DEFAULT for spec in roles.specs.values()) and any(
+        one.row.language == "zh" for one in inputs
+    ):
+        warnings.append(
+            "The embedded model is weak in Chinese, so its cards, turns and labels will be poor. "
+            "Name a model that knows the language with --model."
+        )
+    design = Design(
+        preset=preset,
+        sizes=sizes,
+        seed=study.seed,
+        world_model=roles.world_model,
+        judge=roles.judge,
+        second_judge=roles.second_judge,
+        prompts=prompt_hashes(),
+        version=VERSION,
+    )
+    conditions = (
+        *(Condition(actor=actor) for actor in roles.actors),
+        *(Condition(actor=actor, persona=False) for actor in roles.actors if study.no_persona),
+        *(Condition(actor=actor, variant=name) for actor in roles.actors for name in variants),
+    )
+    return Plan(
+        _folder(study), design, roles, inputs, conditions, variants, study.runs, study.budget, tuple(warnings)
+    )
+
+
+def _folder(study: Study) -> Path:
+    """Named after the first path alone, so that adding a story keeps the folder."""
+    if study.out:
+        return Path(study.out)
+    return Path(f"animask-{safe_name(Path(study.sources[0].path).absolute().stem)}")
+
+
+def _variants(study: Study, inputs: tuple[Input, ...]) -> dict[str, Recasting]:
+    variants: dict[str, Recasting] = {}
+    stems = [Path(variant.path).stem for variant in study.variants]
+    for variant, stem in zip(study.variants, stems, strict=True):
+        longer = f"{variant.role}={Path(variant.path).as_posix()}"
+        name = variant.name or (stem if stems.count(stem) == 1 else longer)
+        if name in variants:
+            raise InputError(f"Two cards are called {name!r}. Give each once, under a name of its own.")
+        variants[name] = _recasting(variant)
+        for one in inputs:
+            # The cast of a story is known only once it is frozen.
+            if isinstance(one.content, Frozen):
+                variants[name].apply(one.content.world)
+    return variants
+
+
+def _recasting(variant: Variant) -> Recasting:
+    from animask.worlds.character_cards import read_character, recast
+
+    path = Path(variant.path)
+    character = read_character(path)
+    fingerprint = digest(variant.role, hashlib.sha256(path.read_bytes()).hexdigest())
+    return Recasting(fingerprint, partial(recast, role=variant.role, character=character))

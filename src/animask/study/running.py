@@ -1,0 +1,164 @@
+"""Running a plan: each job that is not stored yet, a bounded number at a time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from functools import partial
+
+from animask.errors import StoryFailed
+from animask.replay.events import Event
+from animask.study.company import JOB, Company
+from animask.study.inputs import Input
+from animask.study.jobs import Freezing, Rating, Replaying, Work, attempt
+from animask.study.keys import manifest_of
+from animask.study.plan import Plan
+from animask.study.progress import (
+    EventPlayed,
+    Job,
+    JobFinished,
+    JobStarted,
+    Notice,
+    StudyStarted,
+    WorldFrozen,
+)
+from animask.study.store import Receipt, StoryKeys
+from animask.study.stored_rows import StoredRows
+from animask.together import group
+from animask.worlds.canon import Frozen
+
+AT_ONCE = 48
+"""Jobs in memory, and stories too. More would only wait in the models' queues."""
+
+
+class Runner:
+    def __init__(self, plan: Plan, company: Company) -> None:
+        self._plan = plan
+        self._company = company
+        self._store = company.store
+        self._watch = company.watch
+        self._manifest = manifest_of(plan, company.models)
+        # A local model answers one call at a time, and is quick only while its prompts begin alike.
+        self._at_once = 1 if plan.roles.any_local else AT_ONCE
+        self._places = asyncio.Semaphore(self._at_once)
+        self.described = False
+        """The journal's manifest is this plan's. Until a job ends, a mistyped command changes nothing."""
+
+    def rows(self) -> StoredRows:
+        """What there is of the study."""
+        self._describe()
+        return StoredRows(self._store, self._manifest)
+
+    async def run(self) -> None:
+        """Raises `Stopped` or `InputError` only once the calls in flight are stored."""
+        stories = self._manifest.stories
+        self._begin([pair for story in stories for pair in self._jobs(story)])
+        work = [partial(self._story, *pair) for pair in zip(self._plan.inputs, stories, strict=True)]
+        try:
+            await _bounded(work, asyncio.Semaphore(self._at_once))
+        finally:
+            await self._company.settle()
+
+    async def freeze(self) -> Frozen:
+        """The world of the plan's first story, and nothing more."""
+        story = self._manifest.stories[0]
+        self._begin([next(self._jobs(story))])
+        try:
+            frozen = await self._world(self._plan.inputs[0], story)
+        finally:
+            await self._company.settle()
+        if frozen is None:
+            raise StoryFailed((self._store.receipt(story.world) or Receipt()).error)
+        return frozen
+
+    def _begin(self, jobs: list[tuple[Job, str]]) -> None:
+        for one, story in zip(self._plan.inputs, self._manifest.stories, strict=True):
+            if isinstance(one.content, Frozen):
+                self._store.put(story.world, Receipt(), one.content)
+        ended = {job: self._ended(key) for job, key in jobs}
+        self._company.reused += sum(receipt.calls for receipt in ended.values() if receipt)
+        self._watch(
+            StudyStarted(
+                journal=self._store.journal.path,
+                design=self._plan.design,
+                jobs=tuple(job for job, receipt in ended.items() if not receipt),
+                stored=sum(bool(receipt and receipt.calls) for receipt in ended.values()),
+                probabilities=self._company.models[self._plan.design.judge].traits.probabilities,
+            )
+        )
+
+    def _jobs(self, story: StoryKeys) -> Iterator[tuple[Job, str]]:
+        """With their keys, the freeze first. A local model plays before it rates, so that the story shows."""
+        name = story.row.name
+        rest = [
+            (Job(stage="replay", story=name, condition=replay.condition, run=replay.run), replay.key)
+            for replay in story.replays
+        ]
+        if story.canon:
+            rest.insert(1 if self._plan.roles.any_local else 0, (Job(stage="canon", story=name), story.canon))
+        yield Job(stage="freeze", story=name), story.world
+        yield from rest
+
+    def _ended(self, key: str) -> Receipt | None:
+        receipt = self._store.receipt(key)
+        return receipt if receipt and receipt.final else None
+
+    async def _story(self, one: Input, story: StoryKeys) -> None:
+        _, *rest = self._jobs(story)
+        open_jobs = [(job, key) for job, key in rest if not self._ended(key)]
+        if not open_jobs and self._ended(story.world):
+            return
+        frozen = await self._world(one, story)
+        if frozen is None:
+            for job, _key in open_jobs:
+                self._watch(JobFinished(job=job, error="The story could not be frozen."))
+            return
+        work = (partial(self._do, job, key, self._work(job, frozen)) for job, key in open_jobs)
+        await _bounded(work, self._places)
+
+    async def _world(self, one: Input, story: StoryKeys) -> Frozen | None:
+        if not isinstance(one.content, Frozen) and not self._ended(story.world):
+            work = Freezing(one.content, one.settings, self._plan.design)
+            await self._do(Job(stage="freeze", story=one.row.name), story.world, work)
+        if frozen := self._store.product(story.world, Frozen):
+            self._watch(WorldFrozen(story=one.row.name, frozen=frozen))
+        return frozen
+
+    def _work(self, job: Job, frozen: Frozen) -> Work:
+        design, condition = self._plan.design, job.condition
+        if condition is None:
+            return Rating(frozen, design)
+
+        def show(event: Event) -> None:
+            self._watch(EventPlayed(job=job, event=event))
+
+        recast = self._plan.variants[condition.variant].apply if condition.variant else None
+        return Replaying(job.story, frozen, design, condition, job.run, recast, show)
+
+    async def _do(self, job: Job, key: str, work: Work) -> None:
+        self._watch(JobStarted(job=job))
+        token = JOB.set(job)
+        try:
+            outcome = await attempt(work, self._company.models)
+        finally:
+            JOB.reset(token)
+        self._store.put(key, outcome.receipt, outcome.product)
+        self._describe()
+        if outcome.trace:
+            self._watch(Notice(text=f"Please report this fault.\n{outcome.trace}", warning=True))
+        self._watch(JobFinished(job=job, error=outcome.receipt.error))
+
+    def _describe(self) -> None:
+        if not self.described:
+            self._store.describe(self._manifest)
+            self.described = True
+
+
+async def _bounded(work: Iterable[Callable[[], Awaitable[None]]], places: asyncio.Semaphore) -> None:
+    """In order, each once it has a place. The first error cancels the rest."""
+
+    async def do(one: Callable[[], Awaitable[None]]) -> None:
+        await one()
+
+    async with group() as tasks:
+        for one in work:
+            await places.acquire()
+            tasks.create_task(do(one)).add_done_callback(lambda _: places.release())
