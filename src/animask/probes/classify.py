@@ -24,7 +24,7 @@ VERBS: Mapping[Level, tuple[str, ...]] = {
     "hold": ("wait",),
     "other": ("other",),
 }
-"""In the order of testing. A small model knows what plain verbs mean, and misreads the levels' own names."""
+"""In the order of testing. A small model understands plain verbs, and misreads the levels' own names."""
 
 _EXAMPLES = ("yield", "lie", "offer", "refuse", "threaten", "wait")
 _STANCES: tuple[Stance, ...] = get_args(Stance)
@@ -33,7 +33,7 @@ _STANCES: tuple[Stance, ...] = get_args(Stance)
 async def classify(
     judge: Model, language: Language, situation: str, action: str, *, seed: int
 ) -> Label | Unmeasured:
-    """`situation` is what the character had just witnessed, and `action` is one line: what it said and did."""
+    """`situation` is what the character had just witnessed, and `action` what it then said and did."""
     if not judge.traits.probabilities:
         return await _by_answer(judge, language, situation, action, seed)
     request = verb_request(language, situation, action, seed=seed)

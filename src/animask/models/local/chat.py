@@ -25,7 +25,9 @@ _THINKING = re.compile(r"^.*</think>|<think>.*$", re.DOTALL)
 
 def template(header: Header) -> str:
     """Empty when the file has none, which makes llama.cpp use ChatML."""
-    return _TEMPLATES.get(header.architecture) or _TODAY.sub(f'"{SETTINGS["date_string"]}"', header.chat_template)
+    return _TEMPLATES.get(header.architecture) or _TODAY.sub(
+        f'"{SETTINGS["date_string"]}"', header.chat_template
+    )
 
 
 def as_text(text: str) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from animask.errors import InputError
 from animask.models.local import chat
 from animask.models.local.header import read_header
+from animask.models.local.queueing import Queue
 from animask.models.local.source import Repository, parse
 from animask.models.local.threads import chosen_threads
 from animask.models.model import Reply, Request, Traits
@@ -54,7 +55,7 @@ class Embedded:
         self._context = context or CONTEXT
         self._notify, self._progress = notify, progress
         self._traits: Traits | None = None
-        self._preparing, self._calling = asyncio.Lock(), asyncio.Lock()
+        self._preparing, self._queue = asyncio.Lock(), Queue()
         self._server: Server | None = None
         self._engine: Engine | None = None
 
@@ -80,7 +81,7 @@ class Embedded:
         await self._file()
 
     async def complete(self, request: Request) -> Reply:
-        async with self._calling:
+        async with self._queue.turn(request):
             if not (self._engine and self._server and self._server.alive):
                 self._engine = await self._start()
             return await self._engine.complete(request)

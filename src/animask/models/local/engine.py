@@ -48,8 +48,12 @@ class Engine:
 
     async def _prompt(self, request: Request) -> list[int]:
         messages = [{"role": m.role, "content": chat.as_text(m.text)} for m in request.messages if m.text]
-        laid = await self._server.post("/apply-template", messages=messages, chat_template_kwargs=chat.SETTINGS)
-        return list((await self._server.post("/tokenize", content=laid["prompt"], add_special=True))["tokens"])
+        laid = await self._server.post(
+            "/apply-template", messages=messages, chat_template_kwargs=chat.SETTINGS
+        )
+        return list(
+            (await self._server.post("/tokenize", content=laid["prompt"], add_special=True))["tokens"]
+        )
 
     def _check_room(self, request: Request, prompt: int) -> None:
         needed = prompt + (_OPTION_ROOM if request.options else min(request.max_tokens, _LEAST_ROOM))
@@ -67,7 +71,9 @@ class Engine:
 
     async def _run(self, tokens: list[int], **settings: object) -> dict[str, Any]:
         await self._prefixes.make_way(tokens)
-        answer = await self._server.post("/completion", prompt=tokens, id_slot=0, cache_prompt=True, **settings)
+        answer = await self._server.post(
+            "/completion", prompt=tokens, id_slot=0, cache_prompt=True, **settings
+        )
         self._prefixes.holds(tokens)
         return answer
 
@@ -143,7 +149,9 @@ class Engine:
         # The server reports nothing if it samples part of a character, so it is made to sample a plain one.
         # The probabilities are taken before this bias.
         plain = (await self._tokens("a"))[0]
-        answer = await self._run(tokens, n_predict=1, n_probs=count, temperature=0, logit_bias=[[plain, 1000]])
+        answer = await self._run(
+            tokens, n_predict=1, n_probs=count, temperature=0, logit_bias=[[plain, 1000]]
+        )
         top = answer["completion_probabilities"][0]["top_logprobs"]
         cached = len(tokens) - answer["timings"]["prompt_n"]
         return {entry["id"]: entry["logprob"] for entry in top if entry["logprob"] is not None}, cached

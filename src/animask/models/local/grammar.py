@@ -11,14 +11,19 @@ from typing import Any
 
 _Schema = Mapping[str, Any]
 
+# A small model that opens a quotation inside a string would close the string instead, so none may end on a
+# comma, a colon or a space. One that writes a brace has forgotten to close it, and would run on.
 _BASICS = r"""
-char ::= [^"\\\x00-\x1f\x7f] | "\\" ["\\/nt]
+escape ::= "\\" ["\\/nt]
+char ::= [^"\\{}\x00-\x1f\x7f] | escape
+last ::= [^"\\{}\x00-\x1f\x7f ,:，：] | escape
+sentence ::= ([^"\\{}\x00-\x1f\x7f.!?。！？] | escape | "Mr." | "Mrs." | "Ms." | "Dr." | "St.")* [.!?。！？]
 natural ::= "0" | [1-9] [0-9]{0,14}
 fraction ::= ("." [0-9]{1,6})?
 """
 _LISTED = 200
 """A range of integers up to this long is spelled out, so that its bounds hold."""
-_COUNTED = 1000
+_COUNTED = 600
 """llama.cpp refuses long counted repetitions. `max_tokens` bounds those."""
 
 
@@ -50,7 +55,7 @@ def _body(schema: _Schema, rules: dict[str, str]) -> str:
         case "array":
             return _array(_value(schema["items"], rules), schema.get("minItems", 0), schema.get("maxItems"))
         case "string":
-            return rf'"\"" char{_times(schema.get("minLength", 0), schema.get("maxLength"))} "\""'
+            return _string(schema.get("minLength", 0), schema.get("maxLength"))
         case "integer" | "number":
             return _number(schema)
         case "boolean":
@@ -58,6 +63,17 @@ def _body(schema: _Schema, rules: dict[str, str]) -> str:
         case "null":
             return '"null"'
     raise ValueError(f"No grammar for the schema {_json(dict(schema))}")
+
+
+def _string(least: int, most: int | None) -> str:
+    """Past `most` characters the sentence is finished, and the string ends with it."""
+    if most == 0:
+        return _literal('""')
+    if most is None or most > _COUNTED:
+        text = f"char{_times(max(least - 1, 0), None)} last"
+    else:
+        text = f"char{_times(max(least - 1, 0), most - 1)} (last | sentence)"
+    return rf'"\"" ({text}){"" if least else "?"} "\""'
 
 
 def _array(item: str, least: int, most: int | None) -> str:

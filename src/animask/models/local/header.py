@@ -67,5 +67,7 @@ def read_header(path: Path) -> Header:
     except OSError as error:
         raise InputError(f"Cannot read the model file {path}: {error.strerror}. Check its path.") from error
     except (ValueError, KeyError, OverflowError, struct.error) as error:
-        raise InputError(f"{path} is not a language model in GGUF format, or is damaged. Replace it.") from error
+        raise InputError(
+            f"{path} is not a language model in GGUF format, or is damaged. Replace it."
+        ) from error
     return Header(architecture, context, str(fields.get("tokenizer.chat_template", "")))

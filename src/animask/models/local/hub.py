@@ -59,7 +59,12 @@ class _Fetch:
     def __init__(self, repository: Repository, notify: Notify, progress: Progress) -> None:
         self._repository, self._notify, self._progress = repository, notify, progress
         pinned = repository.known.revision if repository.known else None
-        info = hub.HfApi().model_info(repository.id, revision=pinned, files_metadata=True, timeout=_TIMEOUT)
+        try:
+            info = _listing(repository, pinned)
+        except errors.HfHubHTTPError as error:
+            if not pinned or error.response.status_code not in (403, 404):
+                raise
+            info = _listing(repository, None)  # Some mirrors keep the latest revision alone.
         self._revision = info.sha
         self._sizes = {file.rfilename: file.size for file in info.siblings or ()}
 
@@ -70,7 +75,9 @@ class _Fetch:
                 partial.write_text(str(file), "utf-8")
             return file
         if "config.json" not in self._sizes or not self._sizes.keys() & {convert.INDEX, convert.SINGLE}:
-            raise InputError(f"{self._repository.id} holds neither GGUF nor safetensors weights. Name another.")
+            raise InputError(
+                f"{self._repository.id} holds neither GGUF nor safetensors weights. Name another."
+            )
         return self._convert()
 
     def _convert(self) -> Path:
@@ -80,9 +87,10 @@ class _Fetch:
         shards = convert.shard_names(folder)
         if not set(shards) <= self._sizes.keys():
             raise InputError(f"{self._repository.id} lacks weight files that its index lists. Name another.")
+        self._check_same_weights(shards)
         target = self._repository.cache_file("gguf")
         size = sum(map(self._size, shards))
-        # Against 16-bit weights, four bits with an 8-bit vocabulary take a third, and eight bits just over half.
+        # Against 16-bit weights, Q4_0 takes a third, and Q8_0 just over half.
         room = int(size * (0.35 if size > 2e9 else 0.55))
         _need_room(target.parent, room)
         self._download(shards, then=room if _same_disk(folder, target.parent) else 0)
@@ -90,6 +98,17 @@ class _Fetch:
         with _whole(target) as partial:
             convert.convert(folder, partial, lambda done, total: self._progress("Converting", done, total))
         return target
+
+    def _check_same_weights(self, shards: Sequence[str]) -> None:
+        """A trained head and a study's journal both take `Repository.weights` at its word."""
+        known = self._repository.known
+        if not known or known.revision in (None, self._revision):
+            return
+        if tuple(self._metadata(name).etag for name in shards) != known.checksums:
+            raise InputError(
+                f"The hub now holds other weights for {self._repository.id} than this animask knows. "
+                "Upgrade animask, or name another model."
+            )
 
     def _download(self, names: Sequence[str], then: int = 0) -> Path:
         """Returns the first file. `then` is the room that is needed afterwards on the same disk."""
@@ -115,9 +134,12 @@ class _Fetch:
 
     def _size(self, name: str) -> int:
         if self._sizes[name] is None:  # Mirrors leave sizes out of the listing.
-            url = hub.hf_hub_url(self._repository.id, name, revision=self._revision)
-            self._sizes[name] = hub.get_hf_file_metadata(url, timeout=_TIMEOUT).size
+            self._sizes[name] = self._metadata(name).size
         return self._sizes[name] or 0
+
+    def _metadata(self, name: str) -> hub.HfFileMetadata:
+        url = hub.hf_hub_url(self._repository.id, name, revision=self._revision)
+        return hub.get_hf_file_metadata(url, timeout=_TIMEOUT)
 
     def _file(self, name: str, advance: Callable[[int], None]) -> Path:
         class Bar(tqdm):
@@ -128,6 +150,10 @@ class _Fetch:
                 advance(int(n or 0))
 
         return Path(hub.hf_hub_download(self._repository.id, name, revision=self._revision, tqdm_class=Bar))
+
+
+def _listing(repository: Repository, revision: str | None) -> hub.ModelInfo:
+    return hub.HfApi().model_info(repository.id, revision=revision, files_metadata=True, timeout=_TIMEOUT)
 
 
 @contextmanager
@@ -177,9 +203,16 @@ def _explained(repository: Repository) -> Iterator[None]:
             ) from error
         raise Stopped(f"The hub answered {status} for {repository.id}. {again}") from error
     except (httpx2.HTTPError, OSError, RuntimeError) as error:  # The hub's Xet client raises RuntimeError.
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS, errno.ENOTDIR):
+        if isinstance(error, OSError) and error.errno in (
+            errno.ENOSPC,
+            errno.EACCES,
+            errno.EROFS,
+            errno.ENOTDIR,
+        ):
             raise Stopped(f"Cannot store {repository.id}: {error}. {_MOVE}") from error
-        raise Stopped(f"Could not download {repository.id}: {error}. Check the connection. {again}") from error
+        raise Stopped(
+            f"Could not download {repository.id}: {error}. Check the connection. {again}"
+        ) from error
 
 
 _MOVE = "Free some space, or point ANIMASK_CACHE and HF_HOME at another folder."

@@ -8,45 +8,53 @@ in place. Saving a token takes about a thousandth of the time of reading it agai
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from animask.errors import Stopped
-from animask.models.local.server import Server
+
+if TYPE_CHECKING:
+    from animask.models.local.server import Server
 
 BUDGET = 6_000_000_000
 """Bytes of saved prompts: about 80,000 tokens of the default model."""
 _MOST = 48
-_WORTH_SAVING = 32
+_WORTH_SAVING = 8
 _WORTH_RESTORING = 4
 
 
 @dataclass(slots=True)
 class _Saved:
     file: str
-    tokens: Sequence[int]
+    tokens: list[int]
     size: int
     used: int
 
 
-def shared(one: Sequence[int], other: Sequence[int]) -> int:
+def shared(one: Sequence[object], other: Sequence[object]) -> int:
     """The length of the opening that two prompts have in common."""
-    for at, (mine, theirs) in enumerate(zip(one, other, strict=False)):
-        if mine != theirs:
-            return at
-    return min(len(one), len(other))
+    # Comparing slices is many times quicker than a loop over tokens.
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
 
 
 class Prefixes:
-    def __init__(self, server: Server, budget: int | None = None) -> None:
+    def __init__(self, server: "Server", budget: int | None = None) -> None:
         self._server = server
         self._budget = min(BUDGET, shutil.disk_usage(server.folder).free // 3) if budget is None else budget
         self._saved: list[_Saved] = []
-        self._current: Sequence[int] = ()
+        self._current: list[int] = []
         self._clock = 0
 
-    async def make_way(self, tokens: Sequence[int]) -> None:
+    async def make_way(self, tokens: list[int]) -> None:
         """Put the longest known opening of `tokens` in the slot. Call `holds` once they have been read."""
         self._clock += 1
-        current, self._current = self._current, ()
+        current, self._current = self._current, []
         kept = shared(current, tokens)
         best = max(self._saved, key=lambda saved: shared(saved.tokens, tokens), default=None)
         if len(current) - max(kept, self._covered(current)) >= _WORTH_SAVING:
@@ -57,15 +65,15 @@ class Prefixes:
                 await self._restore(best)
         self._trim()
 
-    def holds(self, tokens: Sequence[int]) -> None:
+    def holds(self, tokens: list[int]) -> None:
         self._current = tokens
 
-    def _covered(self, tokens: Sequence[int]) -> int:
+    def _covered(self, tokens: list[int]) -> int:
         """How much of these tokens some other saved prompt holds."""
         others = (saved.tokens for saved in self._saved if saved.tokens is not tokens)
         return max((shared(other, tokens) for other in others), default=0)
 
-    async def _save(self, tokens: Sequence[int]) -> None:
+    async def _save(self, tokens: list[int]) -> None:
         saved = _Saved(f"{self._clock}.slot", tokens, 0, self._clock)
         try:
             answer = await self._server.post("/slots/0?action=save", filename=saved.file)

@@ -6,7 +6,6 @@ study down with it.
 
 import asyncio
 import json
-import os
 import secrets
 import subprocess
 import sys
@@ -20,8 +19,6 @@ import httpx2
 
 from animask.errors import InputError, Stopped
 from animask.models.local.threads import chosen_threads, core_quota
-
-_WAITING: dict[str, str] = {}
 
 
 class Server:
@@ -38,7 +35,6 @@ class Server:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=_WAITING | dict(os.environ),
                 start_new_session=True,  # Ctrl-C is the parent's to handle.
             )
         self._stop = weakref.finalize(self, _stop, self._process, scratch)

@@ -22,13 +22,28 @@ class Known:
     context: int
     quantisation: str
     revision: str | None = None
+    checksums: tuple[str, ...] = ()
+    """SHA-256 of the weight files, by which they are known on a hub or mirror that lacks the revision."""
 
 
 _KNOWN = {
-    "HuggingFaceTB/SmolLM3-3B": Known(65_536, "Q4_0", "fcdab600285a1a9288ed2b08a38e2499bb9cca79"),
+    "HuggingFaceTB/SmolLM3-3B": Known(
+        65_536,
+        "Q4_0",
+        "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+        (
+            "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+            "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+        ),
+    ),
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": Known(8192, "Q4_0"),
     "HuggingFaceTB/SmolLM2-360M-Instruct": Known(8192, "Q8_0"),
-    "HuggingFaceTB/SmolLM2-135M-Instruct": Known(8192, "Q8_0", "12fd25f77366fa6b3b4b768ec3050bf629380bac"),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": Known(
+        8192,
+        "Q8_0",
+        "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+        ("5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",),
+    ),
 }
 
 

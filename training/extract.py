@@ -1,0 +1,43 @@
+"""Have the embedded model read each item, as the judge would. Stop it at any time: it resumes.
+
+python training/extract.py [ITEMS.jsonl]
+"""
+
+import asyncio
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from items import ITEMS, Reading, read_items, read_readings, readings_file
+
+from animask.models.local.embedded import DEFAULT, Embedded
+from animask.probes.classify import verb_request
+from animask.probes.head import LOGPROBS
+
+
+async def extract(path: Path) -> None:
+    model = Embedded(DEFAULT, context=2048, notify=print)
+    done = read_readings(model.traits.weights)
+    file = readings_file(model.traits.weights)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    waiting = [item for item in read_items(path) if item.key not in done]
+    try:
+        for number, item in enumerate(waiting, 1):
+            request = replace(verb_request("en", item.situation, item.action), logprobs=LOGPROBS)
+            reply = await model.complete(request)
+            reading = Reading(
+                key=item.key,
+                probabilities=reply.probabilities,
+                logprobs=reply.logprobs,
+                read=reply.usage.prompt - reply.usage.cached,
+                seconds=reply.seconds,
+            )
+            with file.open("a", encoding="utf-8") as stream:
+                stream.write("\n" + reading.model_dump_json())
+            print(f"{number}/{len(waiting)}: {reading.read} tokens in {reading.seconds:.1f} s", flush=True)
+    finally:
+        await model.aclose()
+
+
+if __name__ == "__main__":
+    asyncio.run(extract(Path(sys.argv[1]) if sys.argv[1:] else ITEMS))

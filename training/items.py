@@ -1,0 +1,56 @@
+"""The model-labelled actions that the embedded judge's head is fitted to and measured on."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from animask.models.local.source import cache_folder
+from animask.probes.classify import prompt_hash
+from animask.probes.measurements import Level, Stance
+from animask.records import Record
+from animask.seeds import digest
+
+ITEMS = Path(__file__).with_name("items.jsonl")
+
+
+class Item(Record):
+    situation: str
+    action: str
+    label: Level
+    stance: Stance
+    source: Literal["written", "actor"]
+    split: Literal["train", "held_out"]
+
+    @property
+    def key(self) -> str:
+        return digest(self.situation, self.action)
+
+
+def read_items(path: Path = ITEMS) -> list[Item]:
+    return [Item.model_validate_json(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def readings_file(weights: str) -> Path:
+    """Where the model's readings are kept. They hold for these weights and this prompt alone."""
+    return cache_folder() / "training" / f"{digest(weights, prompt_hash('en'))[:12]}.jsonl"
+
+
+class Reading(Record):
+    """What the model made of one item."""
+
+    key: str
+    probabilities: dict[str, float]
+    logprobs: dict[int, float]
+    read: int
+    """Prompt tokens that were not cached."""
+    seconds: float
+
+
+def read_readings(weights: str) -> dict[str, Reading]:
+    file = readings_file(weights)
+    lines = file.read_text("utf-8").splitlines() if file.exists() else []
+    # A run that was killed may have left half of a line.
+    readings = [
+        Reading.model_validate(json.loads(line)) for line in lines if line.endswith("}") and "seconds" in line
+    ]
+    return {reading.key: reading for reading in readings}
