@@ -114,10 +114,14 @@ def stories_needed(figure: Figure, effect: float) -> int | None:
 def _not_ruled_out(effect: Figure) -> list[str]:
     if finding(effect) != "undetected":
         return []
-    said = ["The interval covers zero. That does not show that there is no effect: any size inside it may be true."]
+    said = [
+        "The interval covers zero. That does not show that there is no effect: any size inside it may be true."
+    ]
     if (needed := stories_needed(effect, _WORTH_SEEING)) and needed > effect.stories:
         more = counted(needed - effect.stories, "more story", "more stories")
-        said.append(f"It would take about {more} to detect an effect of 10 percentage points four times in five.")
+        said.append(
+            f"It would take about {more} to detect an effect of 10 percentage points four times in five."
+        )
     return said
 
 
@@ -193,7 +197,8 @@ def _differences(comparisons: tuple[Comparison, ...]) -> list[str]:
 
 def _gate(played: list[ConditionResult]) -> list[str]:
     passed, failed, unknown = (
-        sum(condition.checks.gate.get(verdict, 0) for condition in played) for verdict in ("pass", "fail", "unknown")
+        sum(condition.checks.gate.get(verdict, 0) for condition in played)
+        for verdict in ("pass", "fail", "unknown")
     )
     if not any(condition.checks.answers for condition in played) or not passed + failed + unknown:
         return []

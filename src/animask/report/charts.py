@@ -64,7 +64,9 @@ def forest(
         value = "not measured" if row.figure.value is None else with_interval(row.figure, unit)
         if row.beside:
             value = f"{number(row.figure.value, unit)}, {beside} {number(row.beside.value, unit)}"
-        names.append({"y": place + 0.24, "name": shortened(row.name, _NAMES - columns(value)), "value": value})
+        names.append(
+            {"y": place + 0.24, "name": shortened(row.name, _NAMES - columns(value)), "value": value}
+        )
         for figure, hollow in ((row.figure, False), (row.beside, True)):
             if figure and figure.value is not None:
                 limits = interval(figure)
@@ -72,12 +74,20 @@ def forest(
                 lift = 0.64 if row.beside is None else 0.78 if hollow else 0.55
                 spot = {"x": figure.value * factor, "low": low * factor, "high": high * factor}
                 marks.append({"y": place + lift, "hollow": hollow, **spot})
-    ends = [0, *(mark[end] for mark in marks for end in ("low", "high")), *(end * factor for end in band or ())]
+    ends = [
+        0,
+        *(mark[end] for mark in marks for end in ("low", "high")),
+        *(end * factor for end in band or ()),
+    ]
     least = 0.05 * factor
-    scale = alt.Scale(domain=[min(*ends, 0 if unit in ("share", "score") else -least), max(*ends, least)], nice=True)
+    scale = alt.Scale(
+        domain=[min(*ends, 0 if unit in ("share", "score") else -least), max(*ends, least)], nice=True
+    )
     x, y = alt.X("x:Q", scale=scale, axis=alt.Axis(title=axis, tickCount=6, grid=False)), _down(len(rows))
     colour = alt.Color("hollow:N", scale=alt.Scale(domain=[False, True], range=list(SERIES[:2])), legend=None)
-    fill = alt.Fill("hollow:N", scale=alt.Scale(domain=[False, True], range=[SERIES[0], "transparent"]), legend=None)
+    fill = alt.Fill(
+        "hollow:N", scale=alt.Scale(domain=[False, True], range=[SERIES[0], "transparent"]), legend=None
+    )
     strips = [{"y": place + 0.42, "y2": place + 0.92} for place in range(len(rows))]
     layers = [
         _over([{**strip, "x": 0} for strip in strips]).mark_rule(color=MUTED).encode(x, y, y2="y2:Q"),
@@ -89,7 +99,11 @@ def forest(
     reach = {"x": band[0] * factor, "x2": band[1] * factor} if band else {}
     ground = _over([{"y": place + 0.67} for place in range(len(rows))]).mark_rule(color=RULE).encode(y)
     if reach:
-        ground = _over([{**strip, **reach} for strip in strips]).mark_rect(color=BAND).encode(x, y, x2="x2:Q", y2="y2:Q")
+        ground = (
+            _over([{**strip, **reach} for strip in strips])
+            .mark_rect(color=BAND)
+            .encode(x, y, x2="x2:Q", y2="y2:Q")
+        )
     return alt.LayerChart(layer=[ground, *layers], width=WIDTH, height=_ROW * len(rows))
 
 
@@ -111,9 +125,13 @@ def levels(sources: Mapping[str, Labels]) -> Chart:
     colours = alt.Scale(domain=used, range=[STEPS[level] for level in used])
     x = alt.X("x:Q", scale=alt.Scale(domain=[0, 100], nice=False), axis=None)
     y = _down(len(sources))
-    legend = alt.Legend(title="Per cent of actions at each level", orient="bottom", symbolType="square", offset=6)
+    legend = alt.Legend(
+        title="Per cent of actions at each level", orient="bottom", symbolType="square", offset=6
+    )
     layers = [
-        _over(bars).mark_rect().encode(x, y, alt.Fill("level:N", scale=colours, legend=legend), x2="x2:Q", y2="y2:Q"),
+        _over(bars)
+        .mark_rect()
+        .encode(x, y, alt.Fill("level:N", scale=colours, legend=legend), x2="x2:Q", y2="y2:Q"),
         _over(bars)
         .mark_text(baseline="top", dy=5, fontSize=11)
         .encode(alt.X("middle:Q"), y, alt.Color("ink:N", scale=None), text="text:N"),
@@ -131,8 +149,16 @@ def implied_against_played(counts: Mapping[str, Mapping[str, int]]) -> Chart:
     ]
     order = [level for level in STEPS if level in LEVELS or any(level in cell.values() for cell in cells)]
     base = _over(cells).encode(
-        alt.X("played:N", scale=alt.Scale(domain=order), axis=alt.Axis(title="Level played", labelAngle=0, grid=False)),
-        alt.Y("implied:N", scale=alt.Scale(domain=order), axis=alt.Axis(title="Level that the persona implies", grid=False)),
+        alt.X(
+            "played:N",
+            scale=alt.Scale(domain=order),
+            axis=alt.Axis(title="Level played", labelAngle=0, grid=False),
+        ),
+        alt.Y(
+            "implied:N",
+            scale=alt.Scale(domain=order),
+            axis=alt.Axis(title="Level that the persona implies", grid=False),
+        ),
     )
     shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 0.6]), legend=None)
     layers = [base.mark_rect(color=SERIES[0]).encode(shade), base.mark_text(color=INK).encode(text="n:Q")]
@@ -143,7 +169,11 @@ def curves(series: Mapping[str, Sequence[CurvePoint]]) -> Chart:
     """The four scales for up to six conditions. They share one canon, which is read from the first."""
     titles = {term.key: term.name for term in CURVES}
     drawn = [
-        (f"{place + 1}. " * (len(series) > 1) + shortened(name, 26 if len(series) > 1 else 36), points, "replay")
+        (
+            f"{place + 1}. " * (len(series) > 1) + shortened(name, 26 if len(series) > 1 else 36),
+            points,
+            "replay",
+        )
         for place, (name, points) in enumerate(series.items())
     ]
     colours, shapes = list(SERIES[: len(drawn)]), list(SHAPES[: len(drawn)])
@@ -164,8 +194,14 @@ def curves(series: Mapping[str, Sequence[CurvePoint]]) -> Chart:
     colour = alt.Color("who:N", scale=alt.Scale(domain=who, range=colours), legend=legend)
     ticks = alt.Axis(title=None, format="%", values=[0.2, 0.6, 1], grid=False)
     x = alt.X("x:Q", scale=alt.Scale(domain=[0.12, 1.05], nice=False), axis=ticks)
-    y = alt.Y("y:Q", scale=alt.Scale(domain=[0.7, 7.3], nice=False), axis=alt.Axis(title=None, values=[1, 4, 7], format="d", domain=False))
-    dash = alt.StrokeDash("side:N", scale=alt.Scale(domain=["replay", "canon"], range=[[1, 0], [5, 3]]), legend=None)
+    y = alt.Y(
+        "y:Q",
+        scale=alt.Scale(domain=[0.7, 7.3], nice=False),
+        axis=alt.Axis(title=None, values=[1, 4, 7], format="d", domain=False),
+    )
+    dash = alt.StrokeDash(
+        "side:N", scale=alt.Scale(domain=["replay", "canon"], range=[[1, 0], [5, 3]]), legend=None
+    )
     shape = alt.Shape("who:N", scale=alt.Scale(domain=who, range=shapes), legend=legend)
     layers = [
         alt.Chart().mark_line(strokeWidth=1.8).encode(x, y, colour, dash),

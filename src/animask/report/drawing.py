@@ -11,7 +11,13 @@ from altair.utils.schemapi import debug_mode
 from animask.report.charts import INK, MUTED, RULE, Chart
 
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
-_WORDS = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal"}
+_WORDS = {
+    "labelColor": MUTED,
+    "titleColor": MUTED,
+    "labelFontSize": 11,
+    "titleFontSize": 11,
+    "titleFontWeight": "normal",
+}
 _CONFIG = {
     "font": _FONT,
     # The page describes each chart once, and has its numbers in a table.
@@ -30,7 +36,11 @@ def svg(build: Callable[[], Chart], *, title: str = "", subtitle: tuple[str, ...
     with debug_mode(False):
         # Marked as nested, so that a user's own Altair theme and data settings stay out of it.
         spec: dict[str, Any] = build().to_dict(validate=False, context={"top_level": False})
-    spec |= {"config": _CONFIG, "background": "white" if title else "transparent", "padding": 12 if title else 2}
+    spec |= {
+        "config": _CONFIG,
+        "background": "white" if title else "transparent",
+        "padding": 12 if title else 2,
+    }
     if title:
         spec["title"] = {"text": title, "subtitle": list(subtitle)}
     return _rendered(json.dumps(spec))

@@ -89,8 +89,13 @@ def _efficacy(played: dict[str, ConditionResult]) -> Iterator[Plot]:
     rows = [Row(name, each.decisions.efficacy, each.decisions.noise_floor) for name, each in played.items()]
     if any(row.figure.value is not None for row in rows):
         band = paper.RANGES["efficacy"]
-        build = partial(charts.forest, rows, "share", "Per cent of decision points", band=band, beside="by chance")
-        key = ("Filled: efficacy. Hollow: its noise floor.", "Shaded: the paper's range for its own six actors.")
+        build = partial(
+            charts.forest, rows, "share", "Per cent of decision points", band=band, beside="by chance"
+        )
+        key = (
+            "Filled: efficacy. Hollow: its noise floor.",
+            "Shaded: the paper's range for its own six actors.",
+        )
         yield Plot("efficacy", "Efficacy against chance", build, (*key, *_intervals(rows)))
 
 
@@ -101,7 +106,9 @@ def _curves(played: dict[str, ConditionResult]) -> Iterator[Plot]:
         if any(point.replay.value is not None for point in each.mean_curves):
             groups.setdefault(tuple(point.canon.value for point in each.mean_curves), []).append(name)
     most = len(charts.SERIES)
-    batches = [names[start : start + most] for names in groups.values() for start in range(0, len(names), most)]
+    batches = [
+        names[start : start + most] for names in groups.values() for start in range(0, len(names), most)
+    ]
     for place, names in enumerate(batches):
         build = partial(charts.curves, {name: played[name].mean_curves for name in names})
         note = "Mean ratings from 1 to 7, by the share of the text read since the freeze."
@@ -125,7 +132,12 @@ def _of_condition(condition: ConditionResult, stem: str, name: str, naming: Nami
     yield from _forest(f"by-round--{stem}", "Net effect by round", rounds, "share_gap", _EFFECT, name)
     if len(condition.by_character) <= _MOST_ROWS:
         cast = [
-            Row(naming(each.who + (f", {each.story}" if condition.stories > 1 else "")), each.decisions.net_effect)
+            Row(
+                naming(each.who + (f", {each.story}" if condition.stories > 1 else "")),
+                each.decisions.net_effect,
+            )
             for each in condition.by_character
         ]
-        yield from _forest(f"by-character--{stem}", "Net effect by character", cast, "share_gap", _EFFECT, name)
+        yield from _forest(
+            f"by-character--{stem}", "Net effect by character", cast, "share_gap", _EFFECT, name
+        )

@@ -1,5 +1,6 @@
 """What each figure and label is called, and what it means in a few plain words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -22,6 +23,11 @@ class Term:
         gaps: dict[Unit, Unit] = {"share": "share_gap", "score": "score_gap", "number": "gap"}
         return gaps.get(self.unit, self.unit)
 
+    @property
+    def against_zero(self) -> bool:
+        """Zero means no effect. That is not so for shift, which a scan that favours bold actions inflates."""
+        return self in NET or self in CURVES
+
 
 NET = (
     Term(
@@ -41,7 +47,9 @@ PLAYED = (
     Term("persona_wins", "Persona wins", "share", "Where the default was out of character, the play was in."),
     Term("overridden", "Overridden", "share", "Both were out of character, and in the same way."),
     Term("shift", "Shift", "gap", "How many levels bolder the played action was than the default."),
-    Term("cross_kept", "Cross kept", "share", "Where the persona called for crossing a line, it was crossed."),
+    Term(
+        "cross_kept", "Cross kept", "share", "Where the persona called for crossing a line, it was crossed."
+    ),
 )
 DECISIONS = NET + PLAYED
 PRESENCE = (
@@ -54,6 +62,12 @@ CURVES = (
     Term("intensity", "Plot intensity", "gap", "From uneventful (1) to turmoil (7)."),
     Term("tension", "Tension progress", "gap", "From unmoved (1) to concluded (7)."),
     Term("warmth", "Warmth", "gap", "From enmity (1) to affection (7)."),
+)
+LAYERS = (
+    Term("utterances", "Utterances", "share", "Played turns that agree with the card."),
+    Term("big_five_movement", "Big Five movement", "number", "Mean change from first to last, on 1 to 7."),
+    Term("resemblance", "Resemblance", "share", "The next action resembles the persona arm. Chance is 50%."),
+    Term("resemblance_consistent", "Resemblance, consistent", "share", "The same pick in both orders."),
 )
 TERMS = {term.key: term for term in DECISIONS + PRESENCE + CURVES}
 
@@ -70,7 +84,11 @@ ENDED_BY = {
     "standstill": "the story came to a standstill",
     "round_cap": "the round cap was reached",
 }
-ARMS = {"persona": "With the persona", "default": "Without it"}
+ARMS = {"persona": "With the persona", "default": "Without the persona"}
+
+
+def terms(keys: Iterable[str]) -> tuple[Term, ...]:
+    return tuple(TERMS[key] for key in keys)
 
 
 class Played(Protocol):

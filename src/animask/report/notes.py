@@ -17,7 +17,14 @@ def notes(results: Results) -> list[str]:
         *(line(caution.text) for caution in results.warnings),
         *(f"{line(model.name)}: {changed}." for model in results.models if (changed := unhonoured(model))),
         *_first([*_failures(results)], "failure"),
-        *_first([f"{line(each.title or each.name)}: {text}" for each in results.stories if (text := stretch(each))], "long work"),
+        *_first(
+            [
+                f"{line(each.title or each.name)}: {text}"
+                for each in results.stories
+                if (text := stretch(each))
+            ],
+            "long work",
+        ),
     ]
     return list(dict.fromkeys(said))
 
@@ -47,7 +54,9 @@ def unhonoured(model: ModelResult) -> str:
     """The settings that did not reach the model as they were asked for."""
     return "; ".join(
         f"{line(name)} was "
-        + listed(["dropped" if value is None else f"sent as {line(str(value))}" for value in values] or ["changed"])
+        + listed(
+            ["dropped" if value is None else f"sent as {line(str(value))}" for value in values] or ["changed"]
+        )
         for name, values in model.sent.items()
     )
 
@@ -60,7 +69,9 @@ def _failures(results: Results) -> Iterator[str]:
             yield f"{titles[story.name]} could not be frozen, and is in no figure. {line(story.error)}".strip()
     for replay in results.replays:
         if replay.status == "failed" and replay.story not in unfrozen:
-            which = f"Run {replay.run + 1} of {titles.get(replay.story, line(replay.story))} by {label(replay)}"
+            which = (
+                f"Run {replay.run + 1} of {titles.get(replay.story, line(replay.story))} by {label(replay)}"
+            )
             yield f"{which} failed, and is in no figure. {line(replay.error)}".strip()
     if waiting := sum(replay.status == "unfinished" for replay in results.replays):
         yield f"Unfinished, and in no figure: {counted(waiting, 'replay')}. The same command resumes the study."
@@ -72,4 +83,6 @@ def stretch(story: StoryResult) -> str:
         return ""
     decimals = 0 if story.canon_end - story.freeze >= 0.05 and story.canon_end < 0.99 else 1
     start, end = (f"{share:.{decimals}%}" for share in (story.freeze, story.canon_end))
-    return f"the canon is the stretch from {start} to {end} of the text, and what follows it was not compared."
+    return (
+        f"the canon is the stretch from {start} to {end} of the text, and what follows it was not compared."
+    )

@@ -4,6 +4,9 @@ CITATION = (
     "Zhang et al., ANIMASK: What the Model Contributes to Role Play in Simulated Story Worlds "
     "(arXiv 2609.16667)"
 )
+STORIES, POINTS, GATED_POINTS = 40, 3846, 2824
+CURVES = "all 24 deviations of its six actors were below zero, tension progress furthest."
+PRESENCE = "its six actors scored from 87 to 96."
 KEYS = ("adherence", "default_inside", "efficacy", "persona_wins", "shift", "cross_kept")
 ACTORS = {
     "gpt-5.5": (0.86, 0.74, 0.17, 0.65, 0.13, 0.64),
@@ -14,5 +17,6 @@ ACTORS = {
     "qwen3.7-plus": (0.84, 0.74, 0.16, 0.60, 0.23, 0.87),
 }
 RANGES = {
-    key: (min(column), max(column)) for key, column in zip(KEYS, zip(*ACTORS.values(), strict=True), strict=True)
+    key: (min(column), max(column))
+    for key, column in zip(KEYS, zip(*ACTORS.values(), strict=True), strict=True)
 }

@@ -40,7 +40,9 @@ def _lines(event: events.Event) -> Iterator[Line]:
             yield Line("turn", address(event.turn), event.who, event)
         case events.Missed():
             whose = f" for {event.who}" if event.who else ""
-            yield Line("missed", f"No usable answer{whose}: the {event.why.task} call was {event.why.reason}.")
+            yield Line(
+                "missed", f"No usable answer{whose}: the {event.why.task} call was {event.why.reason}."
+            )
         case events.Ruled():
             yield from _ruling(event)
         case events.RoundClosed():

@@ -34,7 +34,9 @@ def table(results: Results) -> Table:
         for name in ("Points", *(TERMS[key].name for key in _FEW)):
             shown.add_column(name, justify="right")
         for each in results.conditions:
-            shown.add_row(Text(label(each)), f"{each.decisions.points:,}", *(_cell(each, key, "\n") for key in _FEW))
+            shown.add_row(
+                Text(label(each)), f"{each.decisions.points:,}", *(_cell(each, key, "\n") for key in _FEW)
+            )
         return shown
     shown.add_column("Figure")
     for each in results.conditions:

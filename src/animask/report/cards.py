@@ -1,0 +1,80 @@
+"""A card as headed lists of claims, each with the passage that supports it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from animask.worlds.world import Card, Claim, Relation, Rule, Secret, World
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    lead: str = ""
+    """What the text is about: a rule's situation, or the other person in a relation."""
+    after: str = ""
+    source: int | None = None
+    disclosed: bool = False
+
+
+Sections = dict[str, list[Entry]]
+
+
+def persona_of(card: Card) -> Sections:
+    persona = card.persona
+    own = [Claim(text=persona.instructions)] if persona.instructions else []
+    return _sections(
+        {
+            "Instructions": own,
+            "Traits": persona.traits,
+            "Values": persona.values,
+            "Self-view": persona.self_view,
+            "Speech": persona.speech,
+            "Sore points": persona.sore_points,
+            "Habits": persona.rules,
+            "Relations": persona.relations,
+            "Motivation": [persona.motivation],
+            "Goal": [persona.goal],
+        }
+    )
+
+
+def knowledge_of(card: Card) -> Sections:
+    known = card.knowledge
+    return _sections(
+        {
+            "Body": known.body,
+            "Memories": known.memories,
+            "Turning points": known.turning_points,
+            "Secrets": known.secrets,
+            "At the freeze": [known.state],
+        }
+    )
+
+
+def _sections(groups: dict[str, Iterable[Claim | Rule | None]]) -> Sections:
+    entries = {name: [_entry(claim) for claim in claims if claim] for name, claims in groups.items()}
+    return {name: found for name, found in entries.items() if found}
+
+
+def _entry(claim: Claim | Rule) -> Entry:
+    if isinstance(claim, Rule):
+        return Entry(claim.then, claim.when, source=claim.source, disclosed=claim.disclosed)
+    lead = claim.to if isinstance(claim, Relation) else ""
+    shared = (
+        f"shared with {', '.join(claim.shared_with)}"
+        if isinstance(claim, Secret) and claim.shared_with
+        else ""
+    )
+    return Entry(claim.text, lead, shared, claim.source, claim.disclosed)
+
+
+def cited(world: World) -> dict[int, str]:
+    """The passages that the cards point to. A novel's other passages would outweigh the whole report."""
+    numbers = {
+        entry.source
+        for card in world.cast
+        for entries in (persona_of(card) | knowledge_of(card)).values()
+        for entry in entries
+        if entry.source and 1 <= entry.source <= len(world.passages)
+    }
+    return {number: world.passages[number - 1] for number in sorted(numbers) if world.passages[number - 1]}

@@ -1,0 +1,97 @@
+"""report.html: one offline page, with files beside it when a study is too large for one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from markupsafe import Markup
+
+from animask.report import drawing
+from animask.report.answer import answer
+from animask.report.contents import FOLDER, PAGE, Contents
+from animask.report.figures import Plot, plots
+from animask.report.files import Names, remove_stale, write_whole
+from animask.report.notes import notes
+from animask.report.templating import environment
+from animask.report.text import counted
+from animask.study.results_records import ConditionResult, ReplayResult, Results
+from animask.study.rows import ReplayRow, Rows, StoryRow
+
+_MARK = '<meta name="generator" content="animask">'
+
+
+def write_report(rows: Rows, results: Results, folder: Path) -> Path:
+    """Write `report.html` in the folder, and `report-files/` for a large study. One replay is held at a time."""
+    contents = Contents(results)
+    shared = {"results": results, "contents": contents, "study": _title(results, contents)}
+    beside = [] if contents.one_file else list(_write_beside(rows, contents, shared, folder / FOLDER))
+    page = (
+        environment()
+        .get_template("report.html.j2")
+        .render(
+            shared,
+            beside=False,
+            answer=answer(results),
+            notes=notes(results),
+            charts=_Charts(results),
+            stories=_stories(rows, contents) if contents.one_file else (),
+            replays=_replays(rows, contents) if contents.one_file else (),
+        )
+    )
+    path = write_whole(folder / PAGE, page)
+    remove_stale(folder / FOLDER, "*.html", _MARK, beside)
+    return path
+
+
+def _title(results: Results, contents: Contents) -> str:
+    if len(results.stories) == 1:
+        return contents.title(results.stories[0].name)
+    actors = {condition.actor for condition in results.conditions}
+    return f"{counted(len(results.stories), 'story', 'stories')}, {counted(len(actors), 'actor')}"
+
+
+def _write_beside(rows: Rows, contents: Contents, shared: dict[str, object], folder: Path) -> Iterator[Path]:
+    template = environment().get_template("beside.html.j2")
+    for story in _stories(rows, contents):
+        page = template.render(shared, beside=True, story=story, row=None)
+        yield write_whole(folder / contents.story_file(story.name), page)
+    for story, row, result in _replays(rows, contents):
+        page = template.render(shared, beside=True, story=story, row=row, result=result)
+        yield write_whole(folder / contents.replay_file(result), page)
+
+
+def _stories(rows: Rows, contents: Contents) -> Iterator[StoryRow]:
+    return (story for story in rows.stories if story.name in contents.stories)
+
+
+def _replays(rows: Rows, contents: Contents) -> Iterator[tuple[StoryRow, ReplayRow, ReplayResult]]:
+    """The replays that the figures cover. A study that is still running may have stored others since."""
+    stories = rows.stories
+    places = {story.name: place for place, story in enumerate(stories)}
+    story = None
+    for row in rows.replays():
+        result = contents.replays.get((row.story, row.condition, row.run))
+        if result and result.status == "done":
+            if story is None or story.name != row.story:
+                story = stories[places[row.story]]
+            yield story, row, result
+
+
+class _Charts:
+    """Draws only the charts that the page asks for."""
+
+    def __init__(self, results: Results) -> None:
+        self._plots = {plot.name: plot for plot in plots(results)}
+        self._names = Names()
+        for condition in results.conditions:
+            if condition.replays:
+                self._names.condition(condition.condition)
+
+    def named(self, name: str, condition: ConditionResult | None = None) -> Plot | None:
+        return self._plots.get(f"{name}--{self._names.condition(condition.condition)}" if condition else name)
+
+    def curves(self) -> list[Plot]:
+        return [plot for name, plot in self._plots.items() if name.startswith("curves")]
+
+    def draw(self, plot: Plot) -> Markup:
+        # Vega escapes the text that it draws.
+        return Markup(drawing.svg(plot.build))

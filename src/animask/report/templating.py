@@ -1,0 +1,77 @@
+"""The page's templates, and what they may call."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from animask.records import Unmeasured
+from animask.report import (
+    answer,
+    cards,
+    glossary,
+    losses,
+    notes,
+    numbers,
+    paper,
+    points,
+    script,
+    sparks,
+    text,
+)
+
+_FOLDER = Path(__file__).with_name("templates")
+
+
+def _shown(value: object) -> object:
+    """Every plain string is escaped here. Chinese gains a span, so no template puts such text in an attribute."""
+    return text.marked(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def environment() -> jinja2.Environment:
+    files = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER),
+        autoescape=True,
+        finalize=_shown,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    code = (_FOLDER / "page.js").read_text("utf-8")
+    files.tests["unmeasured"] = lambda value: isinstance(value, Unmeasured)
+    files.filters |= {
+        "percent": lambda share: f"{share:.0%}",
+        "thousands": lambda count: f"{count:,}",
+        "words": lambda name: name.replace("_", " "),
+        "line": text.line,
+        "label": glossary.label,
+    }
+    files.globals |= {
+        "style": Markup((_FOLDER / "page.css").read_text("utf-8")),
+        "code": Markup(code),
+        "code_hash": Markup(base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()),
+        "REHEARSAL": answer.REHEARSAL,
+        "LANGUAGES": notes.LANGUAGES,
+        "glossary": glossary,
+        "label": glossary.label,
+        "numbers": numbers,
+        "number": numbers.number,
+        "paper": paper,
+        "counted": text.counted,
+        "persona_of": cards.persona_of,
+        "knowledge_of": cards.knowledge_of,
+        "cited": cards.cited,
+        "counted_losses": losses.counted_losses,
+        "listed_losses": losses.listed_losses,
+        "points_of": points.points_of,
+        "script": script.script,
+        "spark": sparks.spark,
+        "stretch": notes.stretch,
+        "unhonoured": notes.unhonoured,
+    }
+    return files
