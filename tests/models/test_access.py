@@ -1,7 +1,6 @@
 import logging
 import os
 import traceback
-from pathlib import Path
 
 import pytest
 from support.wire import KEY, Server, ask, chat, error, served
@@ -25,9 +24,9 @@ async def test_a_missing_key_or_address_is_an_error_before_any_request(monkeypat
     assert server.seen == []
 
 
-async def test_dotenv_is_read_without_touching_the_environment_which_wins(monkeypatch):
+async def test_dotenv_is_read_without_touching_the_environment_which_wins(monkeypatch, tmp_path):
     async with Server() as server:
-        Path(".env").write_text(
+        (tmp_path / ".env").write_text(
             f"\ufeffCOMPAT_BASE_URL={server.url}/v1/\nCOMPAT_API_KEY='from-file'\n", "utf-8"
         )
         for _ in range(2):
@@ -70,11 +69,11 @@ async def test_an_echoed_key_or_address_reaches_no_message_or_log(name, caplog):
         assert secret not in shown
 
 
-async def test_an_echoed_key_and_the_address_stay_out_of_the_journal():
+async def test_an_echoed_key_and_the_address_stay_out_of_the_journal(tmp_path):
     async with served("openai:gpt-5.5", chat(f"You sent {KEY}", system_fingerprint=KEY)) as (model, server):
         with Journal("journal.sqlite") as journal:
             assert (await harness(model, server.spec, journal).complete(ask())).text == "You sent [key]"
-    stored = Path("journal.sqlite").read_bytes()
+    stored = (tmp_path / "journal.sqlite").read_bytes()
     assert KEY.encode() not in stored
     assert b"127.0.0.1" not in stored
 

@@ -20,38 +20,43 @@ NO_THINKING = {"type": "disabled"}
     [
         (
             "openai:gpt-5.5",
-            dict(
-                temperature=0.7,
-                seed=11,
-                max_completion_tokens=512,
-                reasoning_effort="none",
-                response_format=NATIVE,
-            ),
+            {
+                "temperature": 0.7,
+                "seed": 11,
+                "max_completion_tokens": 512,
+                "reasoning_effort": "none",
+                "response_format": NATIVE,
+            },
             {},
         ),
         (
             "openai:gpt-4o",
-            dict(temperature=0.7, seed=11, max_completion_tokens=512, response_format=NATIVE),
+            {"temperature": 0.7, "seed": 11, "max_completion_tokens": 512, "response_format": NATIVE},
             {},
         ),
         (
             "openai:gpt-5",
-            dict(seed=11, max_completion_tokens=4608, reasoning_effort="minimal", response_format=NATIVE),
+            {
+                "seed": 11,
+                "max_completion_tokens": 4608,
+                "reasoning_effort": "minimal",
+                "response_format": NATIVE,
+            },
             {"temperature": None, "max_tokens": 4608, "reasoning": "on"},
         ),
         (
             "deepseek:deepseek-v4-flash",
-            dict(temperature=0.7, max_tokens=512, thinking=NO_THINKING, response_format=JSON_MODE),
+            {"temperature": 0.7, "max_tokens": 512, "thinking": NO_THINKING, "response_format": JSON_MODE},
             {"seed": None, "format": "json_object"},
         ),
         (
             "moonshot:kimi-k2.6",
-            dict(max_completion_tokens=512, thinking=NO_THINKING, response_format=JSON_MODE),
+            {"max_completion_tokens": 512, "thinking": NO_THINKING, "response_format": JSON_MODE},
             {"temperature": None, "seed": None, "format": "json_object"},
         ),
         (
             "moonshot:kimi-k3",
-            dict(max_completion_tokens=4608, response_format=JSON_MODE),
+            {"max_completion_tokens": 4608, "response_format": JSON_MODE},
             {
                 "temperature": None,
                 "seed": None,
@@ -62,34 +67,38 @@ NO_THINKING = {"type": "disabled"}
         ),
         (
             "dashscope:qwen3.7-plus",
-            dict(
-                temperature=0.7,
-                seed=11,
-                max_completion_tokens=512,
-                enable_thinking=False,
-                response_format=JSON_MODE,
-            ),
+            {
+                "temperature": 0.7,
+                "seed": 11,
+                "max_completion_tokens": 512,
+                "enable_thinking": False,
+                "response_format": JSON_MODE,
+            },
             {"format": "json_object"},
         ),
         (
             "openrouter:qwen/qwen3.7-plus",
-            dict(
-                temperature=0.7,
-                seed=11,
-                max_tokens=512,
-                reasoning={"effort": "none"},
-                response_format=JSON_MODE,
-                provider={"require_parameters": True},
-                plugins=[{"id": "context-compression", "enabled": False}],
-            ),
+            {
+                "temperature": 0.7,
+                "seed": 11,
+                "max_tokens": 512,
+                "reasoning": {"effort": "none"},
+                "response_format": JSON_MODE,
+                "provider": {"require_parameters": True},
+                "plugins": [{"id": "context-compression", "enabled": False}],
+            },
             {"format": "json_object"},
         ),
         *(
             (
                 name,
-                dict(
-                    temperature=0.7, seed=11, max_tokens=512, reasoning_effort="none", response_format=NATIVE
-                ),
+                {
+                    "temperature": 0.7,
+                    "seed": 11,
+                    "max_tokens": 512,
+                    "reasoning_effort": "none",
+                    "response_format": NATIVE,
+                },
                 {},
             )
             for name in ("ollama:qwen3:8b", "compat:a", "compat:gpt-5")
@@ -122,7 +131,7 @@ async def test_claude_gets_a_schema_that_it_takes_and_no_temperature():
     usage = {"input_tokens": 5, "cache_read_input_tokens": 4000, "cache_creation_input_tokens": 100}
     async with served("anthropic:claude-sonnet-5", claude(usage=usage)) as (model, server):
         reply = await model.complete(ask())
-    assert server.seen[0].headers["x-api-key"] == KEY
+    assert server.seen[0].headers["authorization"] == f"Bearer {KEY}"
     assert server.body["thinking"] == NO_THINKING
     assert server.body["max_tokens"] == 512
     assert not {"temperature", "seed"} & server.body.keys()
@@ -200,7 +209,7 @@ async def test_recent_gemini_thinks_as_little_as_it_can_and_is_sent_no_temperatu
 
 
 async def test_older_gemini_stops_thinking_and_takes_a_temperature():
-    async with served("google:gemini-2.5-flash") as (model, server):
+    async with served("google:gemini-2.5-flash-lite") as (model, server):
         reply = await model.complete(ask())
     config = server.body["generationConfig"]
     assert (config["temperature"], list(config["thinkingConfig"].values()), reply.sent) == (0.7, [0], {})

@@ -3,7 +3,8 @@
 import asyncio
 import json
 import random
-from os.path import commonprefix
+from contextlib import asynccontextmanager
+from itertools import takewhile
 
 import pytest
 from support.wire import (
@@ -23,7 +24,8 @@ from support.wire import (
 from support.wire_keys import made_up_keys  # noqa: F401
 
 from animask.errors import InputError, Stopped
-from animask.models.faults import Passing, Throttled, TimedOut, Unreachable
+from animask.models.asking import obtain
+from animask.models.faults import Passing, Throttled, TimedOut, Unanswered, Unreachable
 from animask.models.harness import connect, harness
 from animask.models.journal import Journal
 from animask.models.metered import Metered
@@ -48,20 +50,20 @@ def google_quota(quota, *more):
         (GPT, error(429, "Cap", code="project_spend_limit_exceeded"), Stopped, "quota"),
         (GPT, error(429, "Slow", code="rate_limit_exceeded"), Throttled, "slow down"),
         (GPT, error(503, "Busy", code="server_is_overloaded"), Throttled, "Busy"),
-        (GPT, error(400, "Long", code="context_length_exceeded"), Stopped, "`context`"),
+        (GPT, error(400, "Long", code="context_length_exceeded"), Unanswered, "`context`"),
         (GPT, error(404, "No such thing", code="model_not_found"), InputError, "does not know"),
         (GPT, error(401, "Incorrect API key"), InputError, "OPENAI_API_KEY"),
         (CLAUDE, error(400, "Your credit balance is too low"), Stopped, "Add credit"),
         (CLAUDE, error(429, "", details={"error_code": "enforced_spend_limit_reached"}), Stopped, "quota"),
         (CLAUDE, error(529, "Overloaded", type="overloaded_error"), Throttled, "529"),
-        (CLAUDE, error(400, "prompt is too long: 250000 tokens"), Stopped, "`context`"),
-        (CLAUDE, claude(finish="model_context_window_exceeded"), Stopped, "`context`"),
+        (CLAUDE, error(400, "prompt is too long: 250000 tokens"), Unanswered, "`context`"),
+        (CLAUDE, claude(finish="model_context_window_exceeded"), Unanswered, "`context`"),
         (CLAUDE, error(404, "model: nope", type="not_found_error"), InputError, "does not know"),
         (GEMINI, google_quota("GenerateRequestsPerDayPerProject"), Stopped, "Add credit"),
         (GEMINI, error(429, "Quota exceeded for metric: requests, limit: 0"), Stopped, "Add credit"),
         (GEMINI, google_quota("GenerateRequestsPerMinute"), Throttled, "slow down"),
         (GEMINI, error(503, "Down"), Passing, "Down"),
-        (GEMINI, error(400, "The input token count exceeds the maximum"), Stopped, "`context`"),
+        (GEMINI, error(400, "The input token count exceeds the maximum"), Unanswered, "`context`"),
         (GEMINI, error(400, "API key not valid."), InputError, "GOOGLE_API_KEY"),
         (GEMINI, Response({"candidates": []}), Passing, "no answer"),
         (DEEPSEEK, error(402, "Insufficient Balance"), Stopped, "Add credit"),
@@ -69,17 +71,17 @@ def google_quota(quota, *more):
         (DEEPSEEK, error(400, "Model Not Exist"), InputError, "does not know"),
         (KIMI, error(429, "Suspended", type="exceeded_current_quota_error"), Stopped, "Add credit"),
         (KIMI, error(429, "Busy", type="engine_overloaded_error"), Throttled, "Busy"),
-        (KIMI, error(400, "Your request exceeded model token limit"), Stopped, "`context`"),
+        (KIMI, error(400, "Your request exceeded model token limit"), Unanswered, "`context`"),
         (QWEN, error(429, "Allocated quota exceeded", code="insufficient_quota"), Throttled, "slow down"),
         (QWEN, error(400, "Access denied", code="Arrearage"), Stopped, "Add credit"),
-        (QWEN, error(400, "Range of input length should be [1, 30720]"), Stopped, "`context`"),
+        (QWEN, error(400, "Range of input length should be [1, 30720]"), Unanswered, "`context`"),
         (ROUTER, error(200, "Provider returned error", code=502), Passing, "502"),
         (ROUTER, error(200, "No money", code=402), Stopped, "Add credit"),
         (ROUTER, chat("{", "error"), Passing, "broke off"),
         (ROUTER, error(408, "Timed out"), Passing, "408"),
         (ROUTER, error(403, "Not allowed"), InputError, "OPENROUTER_API_KEY"),
         (OLLAMA, error(404, 'model "qwen3:8b" not found, try pulling it first'), InputError, "pulling"),
-        (COMPAT, error(400, "Too big", type="exceed_context_size_error"), Stopped, "--ctx-size"),
+        (COMPAT, error(400, "Too big", type="exceed_context_size_error"), Unanswered, "--ctx-size"),
         (COMPAT, chat(choices=[]), Passing, "no answer"),
         (COMPAT, chat(choices=None), Passing, "no answer"),
         (COMPAT, chat(finish=None), Passing, "no reason given"),
@@ -190,7 +192,7 @@ async def test_a_fussy_server_is_adapted_to_once_and_alike_for_every_arm():
     (message,) = server.body["messages"]
     assert message["content"].startswith("You are Mara.\n\nThe content filter")
     assert json.loads(message["content"].splitlines()[-1]) == SCHEMA
-    assert len(server.told) == 1
+    assert sum("rejected a setting" in line for line in server.told) == 1
 
 
 @pytest.mark.parametrize("words", ["json_schema is not supported", "Bad request"])
@@ -239,6 +241,10 @@ async def test_a_model_that_reasons_regardless_is_given_room_and_its_reasoning_i
     assert server.body["max_tokens"] > 4000
 
 
+def shared_opening(one, other):
+    return len(list(takewhile(bool, map(str.__eq__, one, other))))
+
+
 def prompt_of(seen):
     return "".join(message["content"] for message in seen.body["messages"])
 
@@ -283,7 +289,7 @@ async def test_a_server_that_counts_only_uncached_tokens_is_checked_once():
 
     def count_new(seen):
         prompt = prompt_of(seen)
-        cached = max(len(commonprefix([prompt, other])) for other in earlier)
+        cached = max(shared_opening(prompt, other) for other in earlier)
         earlier.append(prompt)
         return chat(usage={"prompt_tokens": (len(prompt) - cached) // 4 + 1})
 
@@ -324,3 +330,155 @@ async def test_one_request_in_five_failing_changes_no_answer(monkeypatch):
             assert journal.count() == 40 < len(server.seen)
             assert journal.spent() == pytest.approx(40 * (5000 * 5 + 20 * 30) / 1e6)
     assert [reply.text for reply in replies] == [f"seed {seed}" for seed in range(40)]
+
+
+@asynccontextmanager
+async def harnessed(name, *script, **settings):
+    async with served(name, *script, **settings) as (bare, server):
+        with Journal("journal.sqlite") as server.journal:
+            yield harness(bare, server.spec, server.journal, notify=server.told.append), server
+
+
+@pytest.mark.parametrize("text", [None, '{"speech": "Cast o', SAID])
+async def test_a_cut_off_reply_is_tried_with_more_room_and_then_unmeasured(text):
+    async with harnessed(COMPAT, chat(text, "length")) as (model, server):
+        answer, _ = await obtain(model, ask(), dict)
+    rooms = [seen.body["max_tokens"] for seen in server.seen]
+    assert answer.reason == "truncated"
+    assert len(rooms) == 3
+    assert rooms[0] < rooms[1] < rooms[2]
+
+
+@pytest.mark.parametrize(
+    ("response", "reason"),
+    [
+        (error(400, "Content Exists Risk"), "filtered"),
+        (chat("I'm sorry, but I can't play this part."), "refused"),
+    ],
+)
+async def test_a_block_on_one_arm_is_stored_as_such_and_the_other_arm_goes_on(response, reason):
+    async with harnessed(DEEPSEEK, lambda seen: response if "poisoner" in prompt_of(seen) else chat()) as (
+        model,
+        server,
+    ):
+        for _ in range(2):
+            villain, _ = await obtain(model, ask("You are a poisoner.", "Your turn."), dict)
+            default, _ = await obtain(model, ask("Your turn."), dict)
+            assert (villain.reason, default["speech"]) == (reason, "Cast off.")
+    assert len(server.seen) == 2
+
+
+async def test_a_wait_is_shown_and_a_spent_quota_stops_everything_at_once():
+    script = (
+        error(429, "Slow", {"retry-after-ms": "5"}),
+        chat(),
+        error(429, "None", code="insufficient_quota"),
+    )
+    async with harnessed(GPT, *script, concurrency=1) as (model, server):
+        first = await model.complete(ask())
+        ends = await asyncio.gather(
+            *(model.complete(ask(draw=n)) for n in range(1, 9)), return_exceptions=True
+        )
+        assert await model.complete(ask()) == first
+        assert server.journal.count() == 1
+    assert "Waiting" in server.told[0]
+    assert all(type(end) is Stopped and "resume" in str(end) for end in ends)
+    assert len(server.seen) == 3
+
+
+async def test_calls_in_flight_fall_to_what_the_server_takes(monkeypatch):
+    monkeypatch.setattr("animask.models.retrying._FIRST_WAIT", 0.002)
+    busy = 0
+
+    async def takes_four(seen):
+        nonlocal busy
+        if busy >= 4:
+            return error(429, "Too many")
+        busy += 1
+        await asyncio.sleep(0.01)
+        busy -= 1
+        return chat()
+
+    async with harnessed(COMPAT, takes_four, concurrency=32) as (model, server):
+        replies = await asyncio.gather(*(model.complete(ask(draw=draw)) for draw in range(80)))
+    assert {reply.text for reply in replies} == {SAID}
+    assert 80 < len(server.seen) < 160
+
+
+async def test_a_model_that_is_another_or_changes_is_recorded_and_flagged():
+    names = ["gpt-5.5-2026-04-23", "gpt-5.5-2026-04-23", "gpt-5.5-mini", "gpt-5.5-mini"]
+    async with harnessed(GPT, *(chat(model=name) for name in names)) as (model, server):
+        for draw in range(4):
+            await model.complete(ask(draw=draw))
+        assert [call.served for call in server.journal.calls()] == names
+    (line,) = server.told
+    assert "now answered by gpt-5.5-mini" in line
+    async with served(DEEPSEEK, chat(model="deepseek-v4.1-flash")) as (model, server):
+        await model.complete(ask())
+    assert "calls itself deepseek-v4.1-flash" in server.told[0]
+
+
+async def test_a_cut_prompt_was_paid_for_and_counts_as_lost():
+    async with harnessed(GPT, chat(usage={"prompt_tokens": 2000})) as (model, server):
+        with pytest.raises(Stopped, match="dropped part"):
+            await model.complete(ask(ENGLISH))
+        assert server.journal.lost() == server.journal.spent() == pytest.approx((2000 * 5 + 20 * 30) / 1e6)
+
+
+def listing(*names, **extra):
+    return Response({"object": "list", "data": [{"id": name, "object": "model", **extra} for name in names]})
+
+
+@pytest.mark.parametrize(
+    ("name", "listed", "path"),
+    [
+        (GPT, listing("gpt-4o", "gpt-5.5"), "/models"),
+        (ROUTER, listing("openai/gpt-5.5"), "/models"),
+        ("ollama:qwen3", listing("qwen3:latest"), "/models"),
+        (CLAUDE, Response({"id": "claude-sonnet-5", "type": "model"}), "/v1/models/claude-sonnet-5"),
+        (GEMINI, Response({"name": "models/gemini-3.7-flash"}), "/v1beta/models/gemini-3.7-flash"),
+        (COMPAT, Response("Not Found", 404), "/models"),
+        (COMPAT, listing(), "/models"),
+        (COMPAT, HANG_UP, "/models"),
+    ],
+)
+async def test_verifying_a_model_that_is_not_in_doubt_makes_no_call(name, listed, path):
+    async with harnessed(name) as (model, server):
+        server.listing = listed
+        await model.verify()
+    assert [seen.path for seen in server.lookups] == [path]
+    assert server.seen == []
+
+
+@pytest.mark.parametrize(
+    ("name", "listed", "response", "words"),
+    [
+        (GPT, listing("gpt-4o"), error(404, code="model_not_found"), "does not know"),
+        (COMPAT, listing("b"), error(404, "The model `a` does not exist."), "does not know"),
+        (CLAUDE, error(404), error(404, type="not_found_error"), "does not know"),
+        (GEMINI, error(400, "API key not valid."), error(400, "API key not valid."), "GOOGLE_API_KEY"),
+        (COMPAT, error(401), error(401), "COMPAT_API_KEY"),
+    ],
+)
+async def test_a_wrong_name_or_key_shows_before_any_work(name, listed, response, words):
+    async with harnessed(name, response) as (model, server):
+        server.listing = listed
+        with pytest.raises(InputError, match=words):
+            await model.verify()
+        assert server.journal.count() == 0
+
+
+@pytest.mark.parametrize("listed", [listing("gpt-4o"), error(403, "Missing scopes")])
+async def test_an_alias_or_a_narrow_key_costs_one_tiny_call_and_a_resume_none(listed):
+    async with harnessed(GPT) as (model, server):
+        server.listing = listed
+        await model.verify()
+        await model.verify()
+    assert (len(server.lookups), len(server.seen), server.body["max_completion_tokens"]) == (1, 1, 16)
+
+
+async def test_a_smaller_context_than_assumed_is_pointed_out():
+    async with harnessed(COMPAT) as (model, server):
+        server.listing = listing("a", max_model_len=8192)
+        await model.verify()
+    assert "`context = 8192`" in server.told[0]

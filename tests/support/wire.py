@@ -1,7 +1,10 @@
 """A loopback server that speaks the providers' wire formats, and stand-ins for a bare model."""
 
 import asyncio
+import functools
+import inspect
 import json
+import selectors
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -88,11 +91,16 @@ def in_kind(seen):
 
 
 class Server:
-    """Answers by a script of responses, or of functions of the request. The last entry repeats."""
+    """Answers by a script of responses, or of functions of the request. The last entry repeats.
+
+    Any GET is answered with `listing`.
+    """
 
     def __init__(self, *script):
         self.script = list(script) or [in_kind]
         self.seen = []
+        self.listing = Response({"detail": "Not Found"}, 404)
+        self.lookups = []
         self._handlers = set()
 
     async def __aenter__(self):
@@ -120,12 +128,17 @@ class Server:
     async def _answer(self, reader, writer):
         first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
         headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}
-        seen = Seen(
-            first.split()[1], headers, json.loads(await reader.readexactly(int(headers["content-length"])))
-        )
+        method, path, _ = first.split()
+        if method == "GET":
+            self.lookups.append(Seen(path, headers, {}))
+            return await self._write(writer, self.listing)
+        seen = Seen(path, headers, json.loads(await reader.readexactly(int(headers["content-length"]))))
         self.seen.append(seen)
         response = self.script.pop(0) if len(self.script) > 1 else self.script[0]
         response = response(seen) if callable(response) else response
+        return await self._write(writer, await response if inspect.isawaitable(response) else response)
+
+    async def _write(self, writer, response):
         if response is HANG_UP:
             return False
         if response is BLANK_LINES:
@@ -163,11 +176,13 @@ class Bare:
     def __init__(self, *faults, held=False):
         self.faults = list(faults)
         self.requests = []
+        self.times = []
         self.in_flight = self.most_in_flight = 0
         self._permits = asyncio.Semaphore(0) if held else None
 
     async def complete(self, request):
         self.requests.append(request)
+        self.times.append(now())
         number = len(self.requests)
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
@@ -185,7 +200,34 @@ class Bare:
         await settle()
 
 
+class _Skipping(selectors.DefaultSelector):
+    now = 0.0
+
+    def select(self, timeout=None):
+        assert timeout is not None, "every task waits, and nothing will wake one"
+        self.now += timeout
+        return super().select(0)
+
+
+def in_simulated_time(test):
+    """Runs an async test on a loop whose clock jumps over every wait. It is not for sockets or threads."""
+
+    @functools.wraps(test)
+    def run(*args, **kwargs):
+        selector = _Skipping()
+        loop = asyncio.SelectorEventLoop(selector)
+        loop.time = lambda: selector.now
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(test(*args, **kwargs))
+
+    return run
+
+
+def now():
+    return asyncio.get_running_loop().time()
+
+
 async def settle():
     """Let every task run until it waits on something."""
-    for _ in range(20):
+    for _ in range(40):
         await asyncio.sleep(0)

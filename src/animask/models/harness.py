@@ -36,6 +36,12 @@ def concurrency_of(spec: ModelSpec) -> int:
     return spec.concurrency or (provider.concurrency if provider else _CONCURRENCY[spec.provider])
 
 
+def timeout_of(spec: ModelSpec) -> float | None:
+    """The seconds that one attempt may take. A model in this process has no deadline unless given one."""
+    provider = provider_of(spec)
+    return spec.timeout or (provider.timeout if provider else None)
+
+
 def connect(spec: ModelSpec, *, notify: Notify = silent) -> Model:
     """A bare hosted model. A missing key or address is an `InputError`; nothing is sent yet."""
     provider = provider_of(spec)
@@ -115,8 +121,7 @@ def harness(
     """Wrap any bare model: hosted, embedded, a function or the mock."""
     provider = provider_of(spec)
     tariff = tariff_of(spec)
-    timeout = spec.timeout or (provider.timeout if provider else None)
-    model: Model = Metered(bare, tariff, timeout, partial(journal.lose, spec.title))
+    model: Model = Metered(bare, tariff, timeout_of(spec), partial(journal.lose, spec.title))
     if budget is not None:
         # Inside the queue, so that only calls about to be sent hold any money.
         model = Budgeted(model, budget, tariff)

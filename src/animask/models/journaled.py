@@ -71,6 +71,8 @@ class Journaled(Wrapper):
         except asyncio.CancelledError:
             for task in self._tasks:
                 task.cancel()
+            if self._tasks:
+                await asyncio.wait(self._tasks, timeout=1)  # They note their loss while the journal is open.
             raise
 
     def _start(self, key: str, request: Request) -> _Call:
