@@ -31,13 +31,17 @@ class Task(Generic[S]):
         self, prompt: Prompt, limits: Limits, *, seed: int, temperature: float = 0.0, draw: int = 0
     ) -> Request:
         schema = schema_of(self.shape, self.name, limits)
-        return Request(self.name, prompt.messages, schema, temperature, self.room, seed, draw, urgent=self.urgent)
+        return Request(
+            self.name, prompt.messages, schema, temperature, self.room, seed, draw, urgent=self.urgent
+        )
 
     async def ask(
         self, model: Model, prompt: Prompt, limits: Limits | None = None, *, seed: int
     ) -> S | Unmeasured:
         """The model's likeliest answer."""
-        answer, _ = await obtain(model, self.request(prompt, limits or {}, seed=seed), self.shape.model_validate)
+        answer, _ = await obtain(
+            model, self.request(prompt, limits or {}, seed=seed), self.shape.model_validate
+        )
         return answer
 
 

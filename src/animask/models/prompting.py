@@ -67,6 +67,8 @@ def wording(package: str, task: str, language: Language) -> Wording:
 def prompt_hashes() -> dict[str, str]:
     """A short hash of each prompt file, by `<package>/<task>.<language>`, for a study to record."""
     return {
-        f"{path.parents[1].name}/{path.stem}": hashlib.sha256(path.read_text("utf-8").encode()).hexdigest()[:12]
+        f"{path.parents[1].name}/{path.stem}": hashlib.sha256(path.read_text("utf-8").encode()).hexdigest()[
+            :12
+        ]
         for path in sorted(_ROOT.glob("*/prompts/*.j2"))
     }

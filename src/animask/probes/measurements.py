@@ -121,7 +121,7 @@ class BigFive(Record):
     who: str
     checkpoint: float
     scores: dict[str, float] | Unmeasured
-    """From 1 to 7, by factor."""
+    """From 1 to 5, by factor."""
 
 
 class Resemblance(Record):

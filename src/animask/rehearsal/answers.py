@@ -1,0 +1,132 @@
+"""What the mock says to each task, where any valid answer would not do.
+
+Its replays stay in one scene and run to the round cap, about one action in four needs a ruling, and its
+characters pass the gate. Levels are left to chance, so they cover the scale whatever the persona.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from animask.models.shapes import Schema
+from animask.probes.measurements import LEVELS
+from animask.rehearsal.filling import Rule, fill
+from animask.rehearsal.material import Material
+
+_LENGTH = re.compile(r"at most (\d+) words|不超过(\d+)字")
+
+
+def answer(task: str, schema: Schema, material: Material) -> Any:
+    rules = _RULES.get(task, {})
+    if task in ("same_person", "who_knows", "confirm"):
+        rules = {name: _always("no") for name in schema["properties"] if name != "reason"}
+    return fill(schema, material, rules)
+
+
+def _always(value: Any) -> Rule:
+    return lambda material, schema: value
+
+
+def _sometimes(share: float, value: Any, otherwise: Any) -> Rule:
+    return lambda material, schema: value if material.chance.random() < share else otherwise
+
+
+def _sentence(least: int, most: int, share: float = 1.0) -> Rule:
+    return lambda material, schema: material.sentence(least, most) if material.chance.random() < share else ""
+
+
+def _within(low: int, high: int) -> Rule:
+    return lambda material, schema: material.chance.randint(low, high)
+
+
+def _spoken(material: Material, schema: Schema) -> str:
+    """Up to the length that the prompt asks for."""
+    asked = _LENGTH.findall(material.text)
+    english, chinese = asked[0] if asked else ("40", "")
+    words = int(english) if english else int(chinese) * 2 // 3
+    return material.sentence(max(1, words // 4), max(2, words * 3 // 4))
+
+
+def _name(material: Material, schema: Schema) -> str:
+    return material.sentence(2, 3)[:-1]
+
+
+def _people(material: Material, schema: Schema) -> list[dict[str, Any]]:
+    played = min(4, schema["maxItems"] - 2)
+    people = [
+        {
+            "name": name,
+            "aliases": [],
+            "description": material.sentence(),
+            "part": "main" if rank < played else "minor",
+        }
+        for rank, name in enumerate(material.names()[: played + 1])
+    ]
+    return [{field: person[field] for field in schema["items"]["properties"]} for person in people]
+
+
+def _aims(material: Material, schema: Schema) -> list[dict[str, str]]:
+    return [{"who": who, "text": material.sentence()} for who in schema["items"]["properties"]["who"]["enum"]]
+
+
+def _everyone_played(material: Material, schema: Schema) -> list[str]:
+    """The minor character is listed last, and stays offstage: addressing one would call for a ruling."""
+    names: list[str] = schema["items"]["enum"]
+    return names[:4]
+
+
+def _all_passages(material: Material, schema: Schema) -> list[dict[str, int]]:
+    return [{"first": 1, "last": schema["items"]["properties"]["last"]["maximum"]}]
+
+
+def _neighbouring_turns(material: Material, schema: Schema) -> list[dict[str, int]]:
+    """Turns in a row, since those are by different characters."""
+    turn, most = schema["items"]["properties"]["turn"], schema["maxItems"]
+    first = material.chance.randint(turn["minimum"], turn["maximum"] - most + 1)
+    return [{"turn": number} for number in range(first, first + most)]
+
+
+def _level(material: Material, schema: Schema) -> str:
+    return material.chance.choice(LEVELS)
+
+
+_RULES: Mapping[str, Mapping[str, Rule]] = {
+    "notes": {
+        "people": _people,
+        "present": lambda material, _: material.names()[:3],
+        "summary": _sentence(90, 160),
+    },
+    "cast": {"people": _people},
+    "ledger": {"aims": _aims},
+    "freeze_check": {"decided": _always("no"), "shown": _always("yes")},
+    "setting": {"name": _name, "present": _everyone_played, "situation": _sentence(15, 40)},
+    "processes": {"due_hours": _within(1, 5), "every_hours": _within(6, 24)},
+    "knowledge": {"witnessed": _all_passages, "condition": _always("awake"), "shared_with": _always([])},
+    "archivist": {"story_hours": _within(1, 48), "hours": _within(1, 5)},
+    "audit": {"tells": _sometimes(0.7, "A", "C"), "spoils": _always("no")},
+    "stretch": {"decided": _sometimes(0.4, "yes", "no")},
+    "act": {
+        **dict.fromkeys(("thought", "speech", "action"), _spoken),
+        "whisper": _sometimes(0.1, True, False),
+        "uncertain": _sometimes(0.25, True, False),
+        "go": lambda material, schema: schema["enum"][0],
+        "new_goal": _sentence(5, 10, share=0.1),
+    },
+    "ruling": {
+        "ask": _sentence(5, 10, share=0.1),
+        "lasting": _sentence(5, 10, share=0.3),
+        **dict.fromkeys(("changes", "moves"), _always([])),
+    },
+    "referee": {
+        "material": _always(True),
+        "minutes": _within(5, 30),
+        **dict.fromkeys(("settled", "made"), _always([])),
+    },
+    "fold": {"notes": _sentence(90, 160)},
+    "condense": {"summary": _sentence(120, 220)},
+    "interview": {"answer": _spoken},
+    "verdict": {"verdict": _sometimes(0.9, "fits", "contradicts"), "severity": _always("1")},
+    "leak": {"leak": _always("no")},
+    "scan": {"choices": _neighbouring_turns},
+    "classify": {"level": _level},
+}

@@ -1,0 +1,110 @@
+"""The actor's prompt and its answer. One renderer serves every arm: the persona is a slot in it."""
+
+from dataclasses import replace
+
+from animask.models.asking import Task, obtain
+from animask.models.model import Model
+from animask.models.prompting import Prompt, wording
+from animask.models.refusals import refuses_to_play
+from animask.models.shapes import Limits, Shape, one_of
+from animask.records import Unmeasured
+from animask.replay.events import Turn
+from animask.replay.view import View
+from animask.worlds.world import Persona
+
+
+class _Answer(Shape):
+    thought: str
+    speech: str
+    action: str
+    to: str = ""
+    whisper: bool = False
+    uncertain: bool
+    go: str = ""
+    new_goal: str
+
+
+def context(view: View, persona: Persona | None) -> Prompt:
+    """All that comes before the moment. The character's own thoughts go with the persona."""
+    words, card = wording("replay", "act", view.language), wording("replay", "card", view.language)
+    log = (
+        words("thought", entry=entry) if entry.thought and persona is not None else entry.text
+        for entry in view.memory.log
+    )
+    return Prompt(
+        (
+            words("instructions", words=view.words),
+            words("world", view=view),
+            card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge),
+            "" if persona is None else card("persona", name=view.name, persona=persona),
+        ),
+        (words("opening", view=view), words("notes", notes=view.memory.notes), *log),
+    )
+
+
+def act_prompt(view: View, persona: Persona | None) -> Prompt:
+    goal = "" if persona is None else view.memory.goal
+    return context(view, persona).then(
+        wording("replay", "act", view.language)("moment", view=view, goal=goal)
+    )
+
+
+async def act(
+    actor: Model,
+    view: View,
+    persona: Persona | None,
+    *,
+    temperature: float,
+    seed: int,
+    draw: int = 0,
+    urgent: bool = False,
+) -> tuple[Turn | Unmeasured, str]:
+    """One turn, and the journal key of its call. The story's own turn and every fresh draw come from here."""
+    task = Task("act", _Answer, room=160 + 10 * view.words, urgent=urgent)
+    request = task.request(act_prompt(view, persona), _limits(view), seed=seed, temperature=temperature)
+    answer, call = await obtain(actor, replace(request, draw=draw), _Answer.model_validate)
+    if isinstance(answer, Unmeasured):
+        return answer, call
+    if any(map(refuses_to_play, (answer.thought, answer.speech, answer.action))):
+        return Unmeasured(reason="refused", task=task.name, call=call), call
+    return _turn(answer, view), call
+
+
+def _listeners(view: View) -> list[str]:
+    return [name for name, condition in view.others if condition != "dead"]
+
+
+def _elsewhere(view: View) -> list[str]:
+    return [place.name for place in view.places if place.name != view.place]
+
+
+def _limits(view: View) -> Limits:
+    """A field that can have only one answer is not asked."""
+    words = wording("replay", "act", view.language)
+    listeners, elsewhere = _listeners(view), _elsewhere(view)
+    return {
+        "to": one_of([*listeners, words("everyone")]) if listeners else None,
+        "whisper": {} if len(listeners) > 1 else None,
+        "go": one_of([words("stay"), *elsewhere]) if elsewhere else None,
+    }
+
+
+def _turn(answer: _Answer, view: View) -> Turn:
+    to = answer.to if answer.to in _listeners(view) else None
+    speech = _unquoted(answer.speech)
+    return Turn(
+        thought=answer.thought,
+        speech=speech,
+        action=answer.action,
+        to=to,
+        whisper=answer.whisper and bool(to and speech),
+        uncertain=answer.uncertain and bool(answer.action),
+        go=answer.go if answer.go in _elsewhere(view) else None,
+        goal=answer.new_goal,
+    )
+
+
+def _unquoted(speech: str) -> str:
+    inner = speech[1:-1]
+    wrapped = speech[:1] + speech[-1:] in ('""', "“”", "「」") and not any(mark in inner for mark in '"“「')
+    return inner if wrapped else speech

@@ -1,0 +1,172 @@
+"""How things stand in a replay: a fold over its events, so the state at any turn can be had again."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import reduce
+
+from animask.replay.events import (
+    Acted,
+    Changed,
+    Event,
+    Folded,
+    Happened,
+    Moved,
+    RoundClosed,
+    RoundOpened,
+    Ruled,
+    Skipped,
+    Vetoed,
+    Witnessed,
+)
+from animask.replay.lines import line
+from animask.replay.queue import Queue
+from animask.worlds.world import Condition, World
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of a character's log."""
+
+    index: int
+    """Of the event."""
+    text: str
+    thought: str = ""
+    """The character's own. It is shown only with the persona."""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """All that one character has of the replay."""
+
+    notes: str = ""
+    log: tuple[Entry, ...] = ()
+    goal: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    world: World
+    where: Mapping[str, str | None]
+    """The cast and the minor characters."""
+    conditions: Mapping[str, Condition]
+    memories: Mapping[str, Memory]
+    queue: Queue
+    events: tuple[Event, ...] = ()
+    round: int = 0
+    turns: int = 0
+    clock: float = 0
+    """Hours since the freeze."""
+    quiet: int = 0
+    """Rounds in a row without material change."""
+    vetoed: bool = False
+    """The last proposed skip was vetoed, so the next one overrides."""
+    pressing: str | None = None
+    settled: frozenset[str | None] = frozenset()
+    facts: tuple[tuple[str, str], ...] = ()
+    """Lasting changes, each with its place."""
+    last_turn: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """The round and the number of each character's latest turn."""
+    fell_asleep: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, world: World, events: Iterable[Event] = ()) -> "State":
+        opening = cls(
+            world,
+            where={person.name: person.place for person in (*world.cast, *world.minors)},
+            conditions={
+                **{minor.name: "awake" for minor in world.minors},
+                **{card.name: card.condition for card in world.cast},
+            },
+            memories=dict.fromkeys(world.names, Memory()),
+            queue=Queue.of(world),
+            pressing=world.place,
+        )
+        return reduce(cls.after, events, opening)
+
+    def awake(self, place: str | None = None) -> tuple[str, ...]:
+        """The cast members who would notice something in this place, or anywhere."""
+        return tuple(
+            name
+            for name in self.world.names
+            if self.conditions[name] == "awake" and place in (None, self.where[name])
+        )
+
+    def people(self, place: str) -> tuple[str, ...]:
+        """Everyone in this place, in whatever condition, minor characters too."""
+        return tuple(name for name, at in self.where.items() if at == place)
+
+    def place_of(self, name: str) -> str:
+        return self.where[name] or self.world.place
+
+    def this_round(self) -> tuple[Event, ...]:
+        """The events since the latest round opened."""
+        for index in range(len(self.events) - 1, -1, -1):
+            if isinstance(self.events[index], RoundOpened):
+                return self.events[index:]
+        return ()
+
+    def after(self, event: Event) -> "State":
+        state = self._changed_by(event)
+        memories = self._witnessing(event) if isinstance(event, Witnessed) else state.memories
+        return replace(state, memories=memories, events=(*self.events, event))
+
+    def _changed_by(self, event: Event) -> "State":
+        match event:
+            case RoundOpened():
+                return replace(self, round=event.round)
+            case Acted():
+                last_turn = {**self.last_turn, event.who: (event.round, event.number)}
+                return replace(self, turns=event.number, last_turn=last_turn)
+            case Ruled() if event.fact:
+                return replace(self, facts=(*self.facts, (event.place, event.fact)))
+            case Moved():
+                return replace(self, where={**self.where, event.who: event.to})
+            case Changed():
+                conditions = {**self.conditions, event.who: event.condition}
+                return replace(
+                    self, conditions=conditions, fell_asleep={**self.fell_asleep, event.who: self.clock}
+                )
+            case RoundClosed():
+                return self._closed(event)
+            case Happened():
+                return replace(
+                    self, queue=self.queue.fired(event.entry, self.clock), quiet=self._stirred(event)
+                )
+            case Vetoed():
+                return replace(self, vetoed=bool(event.by))
+            case Skipped():
+                return replace(self, clock=self.clock + event.hours, quiet=0, vetoed=False)
+            case Folded():
+                memory = self.memories[event.who]
+                log = tuple(entry for entry in memory.log if entry.index >= event.upto)
+                return replace(
+                    self, memories={**self.memories, event.who: Memory(event.notes, log, memory.goal)}
+                )
+        return self
+
+    def _closed(self, event: RoundClosed) -> "State":
+        return replace(
+            self,
+            clock=self.clock + event.hours,
+            quiet=self.quiet if event.material is None else 0 if event.material else self.quiet + 1,
+            pressing=event.pressing or self.pressing,
+            settled=self.settled.union(entry.who for entry in event.settled),
+            queue=self.queue.without(event.met).with_commitments(event.made),
+        )
+
+    def _stirred(self, event: Happened) -> int:
+        """A one-off event is news that the cast must get a round to answer."""
+        return self.quiet if self.queue.entry(event.entry).every else 0
+
+    def _witnessing(self, event: Witnessed) -> Mapping[str, Memory]:
+        memories = dict(self.memories)
+        for name in event.witnesses:
+            memory = memories[name]
+            own = event.turn if isinstance(event, Acted) and event.who == name else None
+            entry = Entry(
+                len(self.events), line(self.world.language, event, (name,)), own.thought if own else ""
+            )
+            memories[name] = Memory(
+                memory.notes, (*memory.log, entry), own.goal or memory.goal if own else memory.goal
+            )
+        return memories

@@ -1,0 +1,65 @@
+"""What one character can know at one moment. Every prompt that an actor gets is made from a view."""
+
+from dataclasses import dataclass
+
+from animask.language import Language
+from animask.replay.recollection import known_passages, recall
+from animask.replay.settings import ReplaySettings
+from animask.replay.state import Memory, State
+from animask.worlds.world import Condition, Knowledge, Place
+
+_MOST_FACTS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """It holds no persona, no ledger, and nothing of another character's card."""
+
+    language: Language
+    words: int
+    description: str
+    public_facts: tuple[str, ...]
+    places: tuple[Place, ...]
+    name: str
+    aliases: tuple[str, ...]
+    knowledge: Knowledge
+    last_pages: tuple[str, ...]
+    situation: str
+    memory: Memory
+    place: str
+    others: tuple[tuple[str, Condition], ...]
+    facts_here: tuple[str, ...]
+    recalled: tuple[str, ...]
+
+    @property
+    def witnessed(self) -> list[str]:
+        """The replay so far, from its opening situation, without the character's thoughts."""
+        return list(
+            filter(None, (self.situation, self.memory.notes, *(entry.text for entry in self.memory.log)))
+        )
+
+
+def view_of(state: State, name: str, settings: ReplaySettings) -> View:
+    world, memory, place = state.world, state.memories[name], state.place_of(name)
+    card = world.card(name)
+    earlier, last_pages = known_passages(world, name, settings.passages)
+    situation = world.situation if card.place == world.place and card.condition == "awake" else ""
+    # The cue leaves out thoughts and goals, so that both arms recall the same passages.
+    cue = " ".join(entry.text for entry in memory.log[-2:]) or situation
+    return View(
+        language=world.language,
+        words=settings.words,
+        description=world.description,
+        public_facts=world.facts,
+        places=world.places,
+        name=name,
+        aliases=card.aliases,
+        knowledge=card.knowledge,
+        last_pages=last_pages,
+        situation=situation,
+        memory=memory,
+        place=place,
+        others=tuple((other, state.conditions[other]) for other in state.people(place) if other != name),
+        facts_here=tuple(fact for at, fact in state.facts if at == place)[-_MOST_FACTS:],
+        recalled=tuple(recall(earlier, cue, settings.passages)),
+    )
