@@ -1,45 +1,101 @@
 """Reading a file as a Story."""
 
-import re
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from animask.errors import InputError
-from animask.language import HAN, units
-from animask.stories.story import Part, Story
+from animask.language import units
+from animask.stories import limits
+from animask.stories.assembling import assemble, story_of_part
+from animask.stories.blocks import key
+from animask.stories.formats import SUFFIXES, read_document
+from animask.stories.story import Story
 
-SUFFIXES = frozenset({".txt", ".md"})
+__all__ = ["SHORTEST", "SUFFIXES", "WHOLE", "read_story", "require_playable", "split_collection"]
 
-_CUE = re.compile(rf"([A-Z][A-Z ]+?) ?[.:\[(]|([{HAN}]{{1,5}})——")
+SHORTEST = 150
+"""Words, or Chinese characters. Less leaves nothing on one side of the freeze."""
+WHOLE = "whole"
+"""As `part`: read the file as one story, even if it looks like a collection."""
 
 
 def read_story(path: Path, *, part: str | None = None, encoding: str | None = None) -> Story:
-    """Read a text file whose first line is its title."""
+    """Read a story, a script or a collection. `part` picks one story or chapter, by title or number."""
+    path = Path(path)
     try:
-        text = path.read_text(encoding=encoding or "utf-8-sig")
-    except (OSError, UnicodeError, LookupError) as error:
-        raise InputError(f"{path} cannot be read: {error}") from error
-    blocks = [" ".join(block.split()) for block in re.split(r"\n\s*\n", text) if block.strip()]
-    if len(blocks) < 2:
-        raise InputError(f"{path} holds no story.")
-    title, *paragraphs = blocks
-    cues = Counter(cue[1] or cue[2] for cue in map(_CUE.match, paragraphs) if cue)
-    script = cues.total() > len(paragraphs) / 2
-    return Story(
-        title=title,
-        language="zh" if len(re.findall(f"[{HAN}]", text)) > len(text) / 4 else "en",
-        kind="script" if script else "prose",
-        parts=(Part(title=title, paragraphs=tuple(paragraphs)),),
-        speakers=tuple(cues) if script else (),
-    )
+        document = read_document(_contents(path), path.suffix.lower(), encoding)
+    except InputError as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+    story, members = assemble(document, path.stem, whole=part == WHOLE)
+    if not story.parts:
+        found = ", ".join(dict.fromkeys(item.what for item in story.left_out))
+        only = f"only this: {found}" if found else "no text, or no more than a title"
+        raise InputError(f"{path} holds no story. It has {only}.")
+    if part is None or part == WHOLE:
+        return story
+    if members:
+        return members[_pick(story, part)]
+    if key(part) == key(story.title):
+        return story
+    chosen = story.parts[_pick(story, part)]
+    return story.model_copy(update={"title": chosen.title, "parts": (chosen,)})
 
 
-def split_collection(story: Story) -> tuple[Story, ...]:
-    """Each story of a collection."""
-    return (story,)
+def split_collection(story: Story) -> list[Story]:
+    """Each story of a collection. Any other story comes back alone."""
+    return [story_of_part(story, part) for part in story.parts] if story.collection else [story]
 
 
 def require_playable(story: Story) -> None:
-    """Refuse a text that is too short to freeze."""
-    if sum(len(units(paragraph)) for paragraph in story.paragraphs) < 150:
-        raise InputError(f'"{story.title}" is too short to freeze.')
+    """Refuse a collection with no story picked, and a text that is too short to freeze."""
+    if story.collection:
+        raise InputError(
+            f'"{story.title}" is a collection of {len(story.parts)} stories. Pick one with --part TITLE or '
+            f"--part NUMBER. If it is really one story, pass --part {WHOLE}.\n"
+            + _menu(story, range(len(story.parts)))
+        )
+    length = sum(len(units(paragraph)) for paragraph in story.paragraphs)
+    if length < SHORTEST:
+        unit = "characters" if story.language == "zh" else "words"
+        raise InputError(
+            f'"{story.title}" is too short to freeze: it has {length} {unit}, and at least {SHORTEST} are '
+            "needed. `animask read` shows what was read and what was left out."
+        )
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise InputError("it is a folder. Name a file in it.")
+        limits.check_size(path.stat().st_size, limits.FILE_BYTES, "the file")
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)  # A pipe has no size to check beforehand.
+    except FileNotFoundError:
+        raise InputError("there is no such file. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{error.strerror or error}.") from error
+    limits.check_size(len(data), limits.FILE_BYTES, "the file")
+    if not data.strip():
+        raise InputError("the file is empty.")
+    return data
+
+
+def _pick(story: Story, wanted: str) -> int:
+    """An exact title wins over a number, and a number over a piece of a title."""
+    titles, name = [key(part.title) for part in story.parts], key(wanted)
+    matches = [i for i, title in enumerate(titles) if title == name]
+    if not matches and wanted.strip().isdecimal():
+        matches = [i for i in range(len(titles)) if str(i + 1) == wanted.strip()]
+    elif not matches and name:
+        matches = [i for i, title in enumerate(titles) if name in title]
+    if len(matches) == 1:
+        return matches[0]
+    problem = "several parts that match" if matches else "no part"
+    raise InputError(
+        f'"{story.title}" has {problem} "{wanted}". Pick one by its title or number:\n'
+        + _menu(story, matches or range(len(titles)))
+    )
+
+
+def _menu(story: Story, places: Sequence[int]) -> str:
+    return "\n".join(f"  {place + 1}. {story.parts[place].title}" for place in places)

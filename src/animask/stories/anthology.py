@@ -1,0 +1,142 @@
+"""Telling a collection of stories from a novel whose chapters have names."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+from animask.stories.blocks import Block, is_chinese, key, one_line, size
+from animask.stories.headings import may_be_title, numbered
+from animask.stories.labels import is_end_mark, matter_of
+
+_SAYS_SO = re.compile(
+    r"(?i)\b(?:stories|tales|plays|collected|collection|anthology|fables)\b|[全选選文说說事]集"
+)
+_CAPITALISED = re.compile(r"\b[A-Z][A-Za-z]{2,}\b")
+_LOWER = re.compile(r"\b[a-z]{3,}\b")
+_INSIDE = re.compile(r"(?<=[a-z,;] )[A-Z][A-Za-z]{2,}\b")
+_NOT_NAMES = frozenset(
+    re.findall(
+        r"\S+", "mrs miss sir madam lady lord god aunt uncle captain doctor the and but she you then they"
+    )
+)
+_SHORTEST = 700
+"""Bytes in a story of about 130 words. Headings closer together than this divide one text."""
+_LEADS, _NEIGHBOURS, _SAMPLE = 5, 3, 40_000
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    title: str
+    blocks: list[Block]
+
+
+def find_members(blocks: list[Block], title: str, first_title: str) -> list[Member]:
+    """The stories of a collection, or nothing. Text above the first story is a member without a title."""
+    headings = [i for i, block in enumerate(blocks) if block.role in ("heading", "title")]
+    named = [i for i in headings if _names_a_work(blocks[i].text)]
+    choices = [
+        [i for i in named if blocks[i].level == level] for level in sorted({blocks[i].level for i in named})
+    ]
+    if not named:
+        counts = Counter(block.text for block in blocks if len(block.text) <= 90)
+        bare = [i for i, block in enumerate(blocks) if counts[block.text] == 1 and may_be_title(block)]
+        # With nothing to set it off, a title is no more than a guess, so a signboard must not pass for one.
+        choices = [[i for i in bare if _names_a_work(blocks[i].text)]]
+    for starts in choices:
+        members = _cut(blocks, starts, first_title)
+        stories = [member for member in members if member.title]
+        if (
+            len(stories) < 2
+            or median(size(s.blocks) for s in stories) < _SHORTEST
+            or _chapters_run_on(stories)
+        ):
+            continue
+        shared = _shared_cast(stories)
+        limit = 0.7 if _SAYS_SO.search(title) else 0.45 if named else 0.1
+        if (shared is None and _SAYS_SO.search(title)) or (shared is not None and shared < limit):
+            return members
+    return []
+
+
+def _names_a_work(heading: str) -> bool:
+    number = numbered(heading)
+    if number is not None:
+        return bool(number.name) and number.unit in ("", "篇")
+    return not matter_of(heading) and not is_end_mark(heading)
+
+
+def _cut(blocks: list[Block], starts: list[int], first_title: str) -> list[Member]:
+    if not starts:
+        return []
+    lead = blocks[: starts[0]]
+    members = [Member(first_title if size(lead) >= _SHORTEST else "", lead)] if lead else []
+    for start, end in zip(starts, [*starts[1:], len(blocks)], strict=True):
+        above = blocks[start - 1] if start else None
+        subtitle = members and members[-1].title and size(members[-1].blocks) < 100
+        if subtitle or (
+            members and above and above.role == "heading" and _names_a_chapter(above, blocks[start])
+        ):
+            members[-1].blocks.extend(blocks[start:end])
+        else:
+            members.append(Member(one_line(blocks[start].text), blocks[start + 1 : end]))
+    return members
+
+
+def _names_a_chapter(above: Block, block: Block) -> bool:
+    number = numbered(above.text)
+    return number is not None and bool(number.unit) and not number.name
+
+
+def _chapters_run_on(stories: list[Member]) -> bool:
+    """A novel in named books keeps counting its chapters, where each story starts again at one."""
+    firsts = [
+        next((n.value for b in story.blocks if b.role == "heading" and (n := numbered(b.text)) and n.unit), 1)
+        for story in stories[1:]
+    ]
+    return sum(value > 1 for value in firsts) * 2 > len(firsts)
+
+
+def _shared_cast(stories: list[Member]) -> float | None:
+    """How far each section's leading names also lead in the sections near it, from 0 to 1."""
+    texts = [" ".join(one_line(block.text) for block in story.blocks)[:_SAMPLE] for story in stories]
+    whole = " ".join(texts)
+    casts = (
+        [_chinese_names(text) for text in texts]
+        if is_chinese(whole[:_SAMPLE])
+        else _english_names(texts, whole)
+    )
+    leads = [dict(cast.most_common(_LEADS * 2)) for cast in casts]
+    shares = []
+    for index, cast in enumerate(casts):
+        near = [*leads[max(0, index - _NEIGHBOURS) : index], *leads[index + 1 : index + 1 + _NEIGHBOURS]]
+        own = cast.most_common(_LEADS)
+        if own and any(near):
+            shares.append(
+                sum(n for name, n in own if any(name in other for other in near)) / sum(n for _, n in own)
+            )
+    return sum(shares) / len(shares) if len(shares) * 2 > len(stories) else None
+
+
+def _english_names(texts: list[str], whole: str) -> list[Counter[str]]:
+    lower, inside = Counter(_LOWER.findall(whole)), Counter(_INSIDE.findall(whole))
+
+    def is_name(word: str) -> bool:
+        return word.lower() not in _NOT_NAMES and lower[word.lower()] <= inside[word] * 2
+
+    counts = [Counter(_CAPITALISED.findall(text)) for text in texts]
+    return [
+        Counter({key(word): n for word, n in found.items() if n > 1 and is_name(word)}) for found in counts
+    ]
+
+
+def _chinese_names(text: str) -> Counter[str]:
+    import rjieba  # Loads a dictionary.
+
+    # Words that the dictionary lacks are tagged "x", and most of those that recur are names.
+    names = Counter(
+        word
+        for word, tag in rjieba.tag(text)
+        if len(word) > 1 and word.isalpha() and tag.startswith(("nr", "x"))
+    )
+    return Counter({name: n for name, n in names.items() if n > 1})

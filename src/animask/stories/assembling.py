@@ -1,0 +1,174 @@
+"""From the blocks of a file to a Story."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
+
+from animask.language import Language, units
+from animask.stories.anthology import find_members
+from animask.stories.blocks import Block, Document, is_break, is_chinese, one_line, size, visible
+from animask.stories.boilerplate import mark_boilerplate
+from animask.stories.headings import mark_headings, numbered, with_names
+from animask.stories.labels import matter_of
+from animask.stories.matter import Trimmed, trim
+from animask.stories.scripts import find_speeches, is_script, speakers_of
+from animask.stories.story import LeftOut, Part, Story
+
+_ENGLISH = frozenset({"the", "and", "of", "to", "is", "was", "you", "it", "that", "he", "she", "with", "not"})
+_KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
+_SCATTERED = (
+    "notes",
+    "captions",
+    "comments",
+    "deleted text",
+    "hidden text",
+    "running heads and page numbers",
+)
+
+
+def assemble(document: Document, name: str, *, whole: bool = False) -> tuple[Story, list[Story]]:
+    """The story in a file and, if that is a collection, each story in it. `name` is a title of last resort."""
+    document.blocks = [block for block in map(_tidied, document.blocks) if block.text]
+    mark_boilerplate(document)
+    kept = mark_headings([block for block in document.blocks if not block.left_out])
+    first = next((i for i, block in enumerate(document.blocks) if not block.left_out), 0)
+    trimmed = trim(kept, _tidied(Block(document.title)).text)
+    title = one_line(trimmed.title or visible(document.title_hint) or visible(name))
+    later = [block for block in document.blocks[first:] if block.left_out]
+    trimmed.left_out = [*document.blocks[:first], *trimmed.left_out, *later]
+    trimmed.warnings = [*document.warnings, *trimmed.warnings]
+    members = [] if whole else find_members(trimmed.body, title, trimmed.last_title or title)
+    if not members:
+        return _story(title, trimmed), []
+
+    stories, inner = [], []
+    for member in members:
+        if not member.title:
+            trimmed.drop(member.blocks, "front matter")
+            continue
+        own = trim(member.blocks, member.title)
+        inner += own.left_out
+        own.left_out, own.warnings = [*trimmed.left_out, *own.left_out], [*trimmed.warnings, *own.warnings]
+        stories.append(_story(member.title, own))
+    stories = [story for story in stories if story.parts]
+    scripts = [story for story in stories if story.kind == "script"]
+    collection = Story(
+        title=title,
+        language=_language(paragraph for story in stories for paragraph in story.paragraphs),
+        kind="script" if len(scripts) * 2 > len(stories) else "prose",
+        parts=tuple(Part(title=story.title, paragraphs=story.paragraphs) for story in stories),
+        left_out=_listed([*trimmed.left_out, *inner]),
+        collection=True,
+        warnings=tuple(dict.fromkeys(warning for story in stories for warning in story.warnings)),
+    )
+    return collection, stories
+
+
+def story_of_part(collection: Story, part: Part) -> Story:
+    """One part as a story of its own, with its own language, kind and speakers."""
+    blocks = find_speeches([Block(paragraph) for paragraph in part.paragraphs])
+    script = is_script(blocks)
+    return collection.model_copy(
+        update={
+            "title": part.title,
+            "language": _language(part.paragraphs),
+            "kind": "script" if script else "prose",
+            "parts": (part,),
+            "speakers": speakers_of(blocks) if script else (),
+            "collection": False,
+        }
+    )
+
+
+def _tidied(block: Block) -> Block:
+    text = "\n".join(filter(None, map(str.strip, visible(block.text).split("\n"))))
+    role = "break" if block.role in ("text", "heading") and is_break(text) else block.role
+    return replace(block, text=text, role=role, speaker=one_line(visible(block.speaker)))
+
+
+def _story(title: str, trimmed: Trimmed) -> Story:
+    blocks = with_names(find_speeches(trimmed.body))
+    script = is_script(blocks)
+    parts = _parts(blocks, title)
+    paragraphs = [paragraph for part in parts for paragraph in part.paragraphs]
+    return Story(
+        title=title,
+        language=_language(paragraphs),
+        kind="script" if script else "prose",
+        parts=parts,
+        speakers=speakers_of(blocks) if script else (),
+        left_out=_listed(trimmed.left_out),
+        warnings=(*trimmed.warnings, *_doubts(blocks), *_foreign(paragraphs)),
+    )
+
+
+def _parts(blocks: list[Block], title: str) -> tuple[Part, ...]:
+    parts: list[Part] = []
+    heading = title
+    text = (block for block in blocks if block.role != "break")
+    for is_heading, run in groupby(text, key=lambda block: block.role in ("heading", "title")):
+        lines = tuple(one_line(block.text) for block in run)
+        if is_heading:
+            heading = ": ".join(lines)
+        else:
+            parts.append(Part(title=heading, paragraphs=lines))
+    return tuple(parts)
+
+
+def _doubts(blocks: list[Block]) -> list[str]:
+    """Text that was kept although it may be no part of the story."""
+    headings = [i for i, block in enumerate(blocks) if block.role == "heading"]
+    doubts = [
+        f'"{one_line(blocks[i].text)}" stands inside the story and was kept. Delete it if it is no part of it.'
+        for i in headings
+        if matter_of(blocks[i].text)
+    ]
+    if headings and size(blocks[: headings[0]]):
+        number = numbered(blocks[headings[0]].text)
+        if number and number.value == 1 and number.unit not in ("act", "scene", "幕", "场"):
+            doubts.append(
+                f'The text above "{one_line(blocks[headings[0]].text)}" was kept as the opening. '
+                f'It begins "{one_line(blocks[0].text)[:60]}".'
+            )
+    return doubts
+
+
+def _sample(paragraphs: Iterable[str]) -> str:
+    every = list(paragraphs)
+    return " ".join(paragraph[:2000] for paragraph in every[:: len(every) // 100 + 1])
+
+
+def _language(paragraphs: Iterable[str]) -> Language:
+    return "zh" if is_chinese(_sample(paragraphs)) else "en"
+
+
+def _foreign(paragraphs: list[str]) -> list[str]:
+    sample = _sample(paragraphs)
+    words = units(sample)
+    if is_chinese(sample):
+        foreign = len(_KANA_OR_HANGUL.findall(sample)) * 10 > len(sample)
+    else:
+        foreign = len(words) > 100 and sum(word in _ENGLISH for word in words) * 25 < len(words)
+    return ["The text seems to be neither English nor Chinese, the two languages of the prompts."] * foreign
+
+
+def _listed(blocks: list[Block]) -> tuple[LeftOut, ...]:
+    """One entry for each run of a kind, and one in all for each kind that is scattered through the book."""
+    runs: list[list[Block]] = []
+    scattered: dict[str, list[Block]] = {}
+    for what, run in groupby(blocks, key=lambda block: block.left_out):
+        if what in scattered:
+            scattered[what] += run
+            continue
+        runs.append(list(run))
+        if what in _SCATTERED:
+            scattered[what] = runs[-1]
+    return tuple(
+        LeftOut(
+            what=run[0].left_out,
+            characters=sum(len(one_line(block.text)) for block in run),
+            begins=" ".join(" ".join(block.text[:200] for block in run[:5]).split())[:80],
+        )
+        for run in runs
+    )
