@@ -53,8 +53,9 @@ def _study(results: Results) -> Iterator[str]:
     languages = Counter({story.fingerprint: _LANGUAGES[story.language] for story in frozen}.values())
     statuses = Counter(replay.status for replay in results.replays)
     yield (
-        f"We applied the method of ANIMASK (Zhang et al., arXiv 2609.16667) with animask {design.version}, from "
-        f"its {design.preset} preset with seed {design.seed}, to {_counted(languages.total(), 'story', 'stories')} "
+        f"We applied the method of ANIMASK (Zhang et al., arXiv 2609.16667) with animask {design.version}, "
+        f"from its {design.preset} preset with seed {design.seed}, to "
+        f"{_counted(languages.total(), 'story', 'stories')} "
         f"({_listed(f'{count} in {language}' for language, count in languages.items())})."
     )
     yield f"The conditions were {_listed(condition_name(one.condition) for one in results.conditions)}."
@@ -104,13 +105,13 @@ def _measures(results: Results) -> Iterator[str]:
         yield (
             f"The judge scanned each round {_counted(probes.scans, 'time')} for up to "
             f"{_counted(probes.points, 'decision point')} a scan. {_counted(measured, 'point')} could be "
-            f"measured, and {lost:,} could not; a refused, filtered, truncated or unreadable reply was counted "
-            "and never scored."
+            f"measured, and {lost:,} could not; a refused, filtered, truncated or unreadable reply was "
+            "counted and never scored."
         )
     if probes.checkpoints:
         yield (
-            f"Each character was interviewed at up to {_counted(probes.checkpoints, 'checkpoint')}, with up to "
-            f"{probes.questions} questions in {_counted(probes.wordings, 'wording')}."
+            f"Each character was interviewed at up to {_counted(probes.checkpoints, 'checkpoint')}, with up "
+            f"to {probes.questions} questions in {_counted(probes.wordings, 'wording')}."
         )
         if rated := sum(one.checks.agreement.n for one in results.conditions):
             yield f"A second rating was made of {_counted(rated, 'answer')}."
@@ -128,18 +129,20 @@ def _departures(results: Results) -> Iterator[str]:
     )
     if probes.scans:
         yield (
-            "The default arm leaves out the part of the prompt that holds the persona, with the character's "
-            "earlier thoughts and goals. Knowledge and past conduct remain, so the figures show what the card "
-            "adds at that turn. The description of a choice stops before the choice is made. Since the paper's "
-            f"figures can exceed zero by chance, we also drew {probes.samples} fresh answers in each arm at each "
-            "point, and give the net effect, net shift and energy distance between the arms, and the efficacy "
-            "that chance alone would yield."
+            "The default arm leaves out the part of the prompt that holds the persona, with the "
+            "character's earlier thoughts and goals. Knowledge and past conduct remain, so the figures "
+            "show what the card adds at that turn. The description of a choice stops before the choice is "
+            f"made. Since the paper's figures can exceed zero by chance, we also drew {probes.samples} "
+            "fresh answers in each arm at each point, and give the net effect, net shift and energy "
+            "distance between the arms, and the efficacy that chance alone would yield."
         )
     if probes.curves:
         yield (
-            "When rating curves, the judge reads no thoughts, no verdicts of the referee and no reason for the "
-            "ending. For convergence, the spread across stories is taken within each run and then averaged."
+            "When rating curves, the judge reads no thoughts, no verdicts of the referee and no reason for "
+            "the ending."
         )
+        if any(one.convergence.mood.value is not None for one in results.conditions):
+            yield "For convergence, the spread across stories is taken within each run and then averaged."
         condensed = sum(
             one.replay_outcomes.condensed + one.canon_outcomes.condensed for one in results.conditions
         )
@@ -153,8 +156,8 @@ def _freezing(results: Results) -> Iterator[str]:
     if not modes:
         return
     yield (
-        "A freeze falls between paragraphs, and its position is counted in characters. Cards are built to say "
-        "only what their owners know, and their claims cite passages of the text."
+        "A freeze falls between paragraphs, and its position is counted in characters. Cards are built to "
+        "say only what their owners know, and their claims cite passages of the text."
     )
     if modes["audited"]:
         passed = sum(story.disclosures_passed for story in results.stories)
@@ -162,25 +165,25 @@ def _freezing(results: Results) -> Iterator[str]:
         passed += sum(replay.lookups_passed for replay in results.replays)
         blocked += sum(replay.lookups_blocked for replay in results.replays)
         yield (
-            "Background taken from beyond the freeze had to pass an audit by a call that had not seen the story, "
-            f"and a check for the canon's wording: {passed:,} passed and {blocked:,} did not."
+            "Background taken from beyond the freeze had to pass an audit by a call that had not seen the "
+            f"story, and a check for the canon's wording: {passed:,} passed and {blocked:,} did not."
         )
     if modes["sealed"]:
-        yield f"For {_counted(modes['sealed'], 'world')}, nothing beyond the freeze was used to build or run it."
+        yield f"In {_counted(modes['sealed'], 'sealed world')}, nothing was taken from beyond the freeze."
     if long := sum(story.canon_end is not None and story.canon_end < 1 for story in results.stories):
-        yield f"For {_counted(long, 'story', 'stories')}, the canon was a stretch that ends before the text does."
+        yield f"For {_counted(long, 'story', 'stories')}, the canon stopped short of the end of the text."
 
 
 def _intervals(results: Results) -> str:
     if all(one.stories < FEWEST_STORIES for one in results.conditions):
         return (
-            f"With fewer than {FEWEST_STORIES} stories we give no interval across stories. An interval computed "
-            "from the draws holds for the measured points only."
+            f"With fewer than {FEWEST_STORIES} stories we give no interval across stories. An interval "
+            "computed from the draws holds for the measured points only."
         )
     beside = "beside" if results.design.preset == "paper" else "in place of"
     return (
-        f"We give 95% intervals from a jackknife that leaves out one story at a time, with Student's t, {beside} "
-        "the paper's bootstrap, which is too narrow when stories are few."
+        "We give 95% intervals from a jackknife that leaves out one story at a time, with Student's t, "
+        f"{beside} the paper's bootstrap, which is too narrow when stories are few."
     )
 
 

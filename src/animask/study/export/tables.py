@@ -44,11 +44,12 @@ TABLES: dict[str, Columns] = {
         "default_stance default_inside:bool default_reason default_unmeasured"
     ),
     "draws": _columns(
-        f"{_POINT} arm draw:int thought speech action label level:int stance inside:bool reason unmeasured call"
+        f"{_POINT} arm draw:int thought speech action label level:int stance inside:bool reason unmeasured "
+        "call"
     ),
     "interviews": _columns(
-        f"{_REPLAY} who checkpoint:float facet topic wording:int question answer violation severity:int reason "
-        "unmeasured second_violation second_severity:int second_reason second_unmeasured leak:bool "
+        f"{_REPLAY} who checkpoint:float facet topic wording:int question answer violation severity:int "
+        "reason unmeasured second_violation second_severity:int second_reason second_unmeasured leak:bool "
         "leak_unmeasured"
     ),
     "curves": _columns(f"{_REPLAY} source checkpoint:float scale score:float unmeasured condensed:bool"),

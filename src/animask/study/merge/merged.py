@@ -125,15 +125,16 @@ def _once_each(freezes: list[_Freeze]) -> list[_Freeze]:
         best = played.pop(worth.index(max(worth)))
         if any(freeze.done(condition) for freeze in played):
             best.warnings.append(
-                f"Replays by {condition.actor} on another freeze of this story were left out of the merge, so "
-                "that the story counts once."
+                f"Replays by {condition.actor} on another freeze of this story were left out of the merge, "
+                "so that the story counts once."
             )
         for freeze in played:
             del freeze.replays[condition]
     kept = [freeze for freeze in freezes if freeze.replays] or freezes[:1]
     for freeze in kept if len(kept) > 1 else ():
         freeze.warnings.append(
-            "The merged studies froze this story in different ways. Actors are compared only on the same world."
+            "The merged studies froze this story in different ways. Actors are compared only on the same "
+            "world."
         )
     return kept
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from animask.errors import InputError
 from animask.worlds.character_cards import png
 from animask.worlds.character_cards.character import EXTENSION, FORMAT, PERSONA_FIELDS, Character, seal
-from animask.worlds.files.disk import decode, read_bytes, whole_characters
+from animask.worlds.files.disk import decode, read_bytes, unfenced, whole_characters
 from animask.worlds.world import Card
 
 LARGEST_MIB = 64
@@ -37,7 +37,8 @@ def read_character(path: str | os.PathLike[str]) -> Character:
         raise InputError(f"{path} says nothing about the character. Add a description or a system prompt.")
     if (length := sum(map(len, texts))) > LONGEST_PERSONA:
         raise InputError(
-            f"{path} holds {length:,} characters of persona, and the limit is {LONGEST_PERSONA:,}. Shorten it."
+            f"{path} holds {length:,} characters of persona, and the limit is {LONGEST_PERSONA:,}. Shorten "
+            "it."
         )
     return character
 
@@ -47,12 +48,16 @@ def _read(data: bytes, path: Path) -> Character:
         return _from_json(decode(png.card_in(data, path), path), path)
     if data.startswith(_OTHER_FILES) or path.suffix.casefold() == ".png":
         raise InputError(f"{path} is neither a PNG picture nor text. {_TAKES}")
-    text = decode(data, path).replace("\x1a", "").strip()
-    if re.search(r"[\x00-\x08]", text):
-        raise InputError(f"{path} is neither a PNG picture nor text. {_TAKES}")
+    text = decode(data, path).rstrip("\0\x1a")
+    if control := re.search(r"[\x00-\x08]", text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise InputError(f"{path}, line {line}: this holds a control character, which no text does. {_TAKES}")
+    # Read as a prompt, either would tell an actor every secret, or the ending.
+    if re.search(r"(?m)^canon_of:", text) or len(set(re.findall(r"(?m)^(situation|cast):", text))) == 2:
+        raise InputError(f"{path} is a world or its canon, not a character. {_TAKES}")
     # A prompt may well begin with `{{char}}`, so a brace alone does not make it JSON.
-    if text and (path.suffix.casefold() == ".json" or re.match(r'\{\s*"', text)):
-        return _from_json(text, path)
+    if text.strip() and (path.suffix.casefold() == ".json" or re.match(r'\s*\{\s*"', unfenced(text))):
+        return _from_json(unfenced(text), path)
     return Character(system_prompt=_tidy(text))
 
 
@@ -130,7 +135,8 @@ def _text(fields: dict[str, Any], name: str, path: Path) -> str:
 
 def _tidy(text: str) -> str:
     """The same persona gives the same prompts, whichever editor saved it."""
-    return "\n".join(line.rstrip() for line in whole_characters(text).splitlines()).strip()
+    lines = whole_characters(text).replace("\u00a0", " ").splitlines()
+    return "\n".join(line.rstrip() for line in lines).strip()
 
 
 def _lore(data: dict[str, Any], path: Path) -> tuple[tuple[str, ...], int]:

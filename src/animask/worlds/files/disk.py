@@ -1,6 +1,7 @@
 """Reading and saving the small files that people edit."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,7 +31,7 @@ def read_bytes(path: Path, megabytes: int, what: str) -> bytes:
 def decode(data: bytes, path: Path) -> str:
     """Text with plain line ends, from any Unicode encoding. Older encodings are never guessed."""
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:200]:
+    if encoding == "utf-8" and 4 * data[:200].count(0) > len(data[:200]):
         # UTF-16 without its mark shows in the zero half of each ASCII character.
         encoding = "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
     try:
@@ -39,6 +40,12 @@ def decode(data: bytes, path: Path) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unfenced(text: str) -> str:
+    """Without the Markdown fence that a copy from a chat or a manual brings. Lines keep their numbers."""
+    fenced = re.fullmatch(r"(?s)(\s*)```[\w ]*(\n.*\n)```\s*", text)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def whole_characters(text: str) -> str:

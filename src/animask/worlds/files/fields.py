@@ -127,6 +127,9 @@ class Form:
         self._lines[where] = node.line
         if node.value is None:
             return None
+        if isinstance(node.value, str) and _swallows_a_field(node.value, kind):
+            self.wrong(where, "a field's name needs a plain colon and a plain space after it: `: `.")
+            return {}
         if get_origin(kind) in (Union, UnionType):
             kind = next(member for member in get_args(kind) if member is not NoneType)
         if kind is Node:
@@ -176,6 +179,13 @@ class Form:
                 return None
             runs.append((int(run[1]), int(run[2] or run[1])))
         return runs
+
+
+def _swallows_a_field(text: str, kind: Any) -> bool:
+    """To YAML, `name:Mara` and `name：Mara` are text, and a record may be written as text."""
+    typed = re.match(r"([a-z_]+)(?::(?! |$)|：)", text)
+    fields = getattr(kind, "model_fields", ())
+    return typed is not None and typed[1] in fields
 
 
 def _number(text: str) -> float | None:

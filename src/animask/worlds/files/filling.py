@@ -1,6 +1,7 @@
 """Filling in what a world file leaves unsaid, and checking that all it refers to exists."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -65,7 +66,7 @@ def _settle_places(fields: Fields, form: Form) -> None:
     placed: list[tuple[Where, Fields]] = [((), fields), *(entry for entries in others for entry in entries)]
     placed = [(where, thing) for where, thing in placed if "place" in thing]
     if not fields.get("places"):
-        named = {thing["place"].casefold(): thing["place"] for _, thing in reversed(placed)}
+        named = {_loosely(thing["place"]): thing["place"] for _, thing in reversed(placed)}
         fields["places"] = [
             {"name": name} for name in [*reversed(named.values())] or [_SCENE[fields["language"]]]
         ]
@@ -109,12 +110,14 @@ def _names(entries: list[tuple[Where, Fields]], form: Form) -> dict[str, list[st
     return names
 
 
+def _loosely(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".。")
+
+
 def _resolve(name: str, known: dict[str, list[str]], among: str, form: Form, where: Where) -> str:
     if name in known:
         return name
-    meant = [
-        full for full, aliases in known.items() if name.casefold() in map(str.casefold, [full, *aliases])
-    ]
+    meant = [full for full, aliases in known.items() if _loosely(name) in map(_loosely, [full, *aliases])]
     if len(meant) == 1:
         return meant[0]
     form.wrong(where, f"{name[:60]!r} is not {among}. {suggestion(name, meant or known)}")

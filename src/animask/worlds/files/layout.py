@@ -66,6 +66,7 @@ _LAST = ("disclosed", "source", "paragraphs")
 _ENTRIES = (Aim, Card, Disclosure, Minor, Process, Sourced)
 
 _RESERVED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null")
+_LIKE_A_FIELD = re.compile(r"[a-z_]+[:：]")
 _PLAIN = re.compile(r"(?:[^\W\d_]|[“‘「（])(?!.*(?:: | #|:$| $)).*")
 
 
@@ -125,7 +126,7 @@ class _Layout:
     def _entry(self, lead: str, value: Any, indent: int) -> Iterator[str]:
         margin = " " * indent
         if type(value) in (Claim, Secret) and value == type(value)(text=value.text):
-            value = value.text
+            value = value if _LIKE_A_FIELD.match(value.text) else value.text
         if isinstance(value, str):
             yield from _text(lead, value, indent)
         elif isinstance(value, tuple):

@@ -24,6 +24,8 @@ MOST_REPEATED = 1_000_000
 
 _QUOTE = "If this is text, put it in quotes."
 _HARMLESS_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
+_FIELD_TYPED_WIDE = re.compile(r"(?m)^([a-z_]+)(?::[\u00a0\u3000]|：)")
+"""A field at the margin, with the space of a web page or the colon of a Chinese keyboard."""
 _NUMBER_SIGN = re.compile(r" +#\d")
 
 
@@ -36,7 +38,7 @@ class Node:
 
 
 def parse(text: str, path: Path) -> Node:
-    text = _without_tab_indents(text)
+    text = _FIELD_TYPED_WIDE.sub(r"\1: ", _without_tab_indents(text))
     try:
         return _Builder(text, path).document()
     except InputError:
@@ -50,7 +52,7 @@ def parse(text: str, path: Path) -> Node:
 
 
 def _without_tab_indents(text: str) -> str:
-    """Tabs are read as indents only where no line is indented with spaces: otherwise their width is a guess."""
+    """Tabs are indents only where no line is indented with spaces: otherwise their width is a guess."""
     if re.search(r"(?m)^ +[^\s#]", text):
         return text
     return re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
@@ -150,6 +152,11 @@ class _Builder:
         typed = lines[number - 1]
         if re.match(r" *[\t\u00a0\u3000]", typed):
             return self._wrong(number, "this line is indented with a tab or a wide space. Use plain spaces.")
+        for near in range(number, max(number - 2, 0), -1):
+            if re.match(r"[ -]*[a-z_]+(?::[\u00a0\u3000]|：)", lines[near - 1]):
+                return self._wrong(
+                    near, "a field's name needs a plain colon and a plain space after it: `: `."
+                )
         return self._wrong(
             number,
             f"{typed.strip()[:60]!r} is not readable YAML ({error.problem}). Check that it lines up with its "

@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 
 from animask.errors import InputError
 from animask.worlds.canon import Canon, Frozen
-from animask.worlds.files.disk import decode, read_bytes, save, whole_characters
+from animask.worlds.files.disk import decode, read_bytes, save, unfenced, whole_characters
 from animask.worlds.files.fields import Form, field_name, fields_of
 from animask.worlds.files.filling import world_from
 from animask.worlds.files.layout import FORMAT, canon_text, world_text
@@ -24,7 +24,7 @@ def is_canon_file(path: str | os.PathLike[str]) -> bool:
 
 
 def write_world(frozen: Frozen, path: str | os.PathLike[str]) -> list[Path]:
-    """Write the world to `path`, and any canon beside it as `NAME.canon.yaml`. The world's path comes first."""
+    """Write the world to `path`, and any canon beside it as `NAME.canon.yaml`. The world comes first."""
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the file to write, such as {path / 'world.yaml'}.")
@@ -62,7 +62,7 @@ def _save(path: Path, text: str) -> Path:
 
 
 def _load(path: Path, what: str) -> tuple[Node, set[str]]:
-    top = parse(decode(read_bytes(path, LARGEST_MIB, what), path), path)
+    top = parse(unfenced(decode(read_bytes(path, LARGEST_MIB, what), path)), path)
     if not isinstance(top.value, dict):
         found = "is empty" if top.value is None else "holds no fields"
         needed = "`situation:` and `cast:`" if what == "world file" else "`paragraphs:`"
