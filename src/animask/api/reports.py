@@ -15,7 +15,7 @@ from animask.study.settings import Where
 from animask.study.store import JOURNAL
 from animask.study.stored_rows import open_folder
 
-Format = Literal["csv", "parquet", "latex", "figures", "cards", "bundle", "bundle-no-text"]
+Format = Literal["csv", "parquet", "latex", "methods", "figures", "cards", "bundle", "bundle-no-text"]
 
 
 @contextmanager
@@ -81,8 +81,7 @@ def export(*studies: Where, format: Format, out: Where | None = None) -> list[Pa
     if format not in get_args(Format):
         raise InputError(unknown("format", format, get_args(Format)))
     with open_study(*studies) as rows:
-        name = f"{format}.zip" if format.startswith("bundle") else format
-        place = Path(out) if out else report_folder(studies, None) / "exports" / name
+        place = Path(out) if out else report_folder(studies, None) / "exports"
         with writing_in(place):
             return _export(rows, format, place)
 

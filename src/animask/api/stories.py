@@ -8,7 +8,6 @@ from animask.errors import InputError
 from animask.stories.story import Story
 from animask.study.progress import Watcher
 from animask.study.settings import Where
-from animask.worlds import files
 from animask.worlds.canon import Frozen
 
 DEMO = Path(__file__).parents[1] / "demo" / "the-ferry.txt"
@@ -59,9 +58,8 @@ async def afreeze(
 
     path = Path(out)
     worlds = WorldFiles(path.parent)
-    if path.suffix.lower() not in files.SUFFIXES or files.is_canon_file(path) or path.is_dir():
-        raise InputError(f"A world cannot be written to {path}. Name a file such as world.yaml.")
     with writing_in(path):
+        _check_name(path)
         if worlds.edited(path) and not force:
             raise InputError(f"{path} holds edits that would be lost. Name another file, or give --force.")
     study = study_of(story, settings)
@@ -80,3 +78,10 @@ async def afreeze(
             with writing_in(path):
                 worlds.write(frozen, path)
     return frozen
+
+
+def _check_name(path: Path) -> None:
+    from animask.worlds.files import SUFFIXES, is_canon_file
+
+    if path.suffix.lower() not in SUFFIXES or is_canon_file(path) or path.is_dir():
+        raise InputError(f"A world cannot be written to {path}. Name a file such as world.yaml.")

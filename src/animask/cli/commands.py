@@ -101,7 +101,7 @@ def report(*studies: str, out: str | None = None, json: Json = False) -> None:
 
 def export(
     *studies: str,
-    format: Literal["csv", "parquet", "latex", "figures", "cards", "bundle", "bundle-no-text"],
+    format: Literal["csv", "parquet", "latex", "methods", "figures", "cards", "bundle", "bundle-no-text"],
     out: str | None = None,
 ) -> None:
     """Write a study as tables, figures, character cards or a bundle.
@@ -113,7 +113,7 @@ def export(
     format
         From a bundle, anyone can make every figure again. bundle-no-text holds no story text.
     out
-        The folder to write, or the bundle's file. By default under the study's exports folder.
+        The folder to write, or a bundle's .zip file. By default exports, in the study's folder.
     """
     from animask.cli.terminal import say
 

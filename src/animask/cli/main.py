@@ -7,40 +7,57 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from cyclopts import App, CycloptsError, Parameter
-
-from animask.cli import commands
-from animask.errors import AnimaskError, Stopped
+from animask.errors import AnimaskError, InputError, Stopped
 from animask.version import VERSION
 
 DONE, BAD_INPUT, STOPPED, INTERRUPTED = 0, 2, 3, 130
 
-_COMMANDS = ("run", "demo", "read", "freeze", "report", "export", "mock")
+_ABOUT = "Freeze a story, let a model play the rest, and measure what the persona changed."
+_COMMANDS = {
+    "run": "Freeze, replay and measure stories. The same command resumes.",
+    "demo": "Run the bundled story. It needs no key.",
+    "read": "Show what is read from a file, and what is left out.",
+    "freeze": "Write a story's world as a file that you can correct.",
+    "report": "Make the figures and the page again, or merge studies.",
+    "export": "Write tables, figures, character cards or a bundle.",
+    "mock": "Serve the mock on loopback, to rehearse at no cost.",
+}
 _RESUMABLE = ("run", "demo", "freeze")
 
 
-def _app() -> App:
+def _overview() -> str:
+    """Written here, because loading the parser and its layout would take most of the time."""
+    listed = "\n".join(f"  {name:<8}{summary}" for name, summary in _COMMANDS.items())
+    more = "`animask COMMAND --help` gives its flags, and `animask --version` the version."
+    return f"Usage: animask COMMAND\n\n{_ABOUT}\n\nCommands:\n{listed}\n\n{more}"
+
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    from cyclopts import App, CycloptsError, Parameter
+
+    from animask.cli import commands
+
+    plain_flags = Parameter(negative=(), show_default=False)
     app = App(
-        name="animask",
-        help="Freeze a story, let a model play the rest, and measure what the persona changed.",
-        version=VERSION,
-        help_format="plaintext",
-        default_parameter=Parameter(negative=(), show_default=False),
+        name="animask", help=_ABOUT, version=VERSION, help_format="plaintext", default_parameter=plain_flags
     )
-    for place, name in enumerate(_COMMANDS):
-        app.command(getattr(commands, name), sort_key=place)
-    return app
+    for name in _COMMANDS:
+        app.command(getattr(commands, name))
+    try:
+        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+    except CycloptsError as error:
+        named = [word for word in arguments[:1] if word in _COMMANDS]
+        raise InputError(f"{error}\nSee `{' '.join(['animask', *named])} --help`.") from None
+    command(*bound.args, **bound.kwargs)
 
 
 def status_of(arguments: Sequence[str]) -> int:
     """Run one command line."""
     try:
-        command, bound, _ = _app().parse_args(arguments, print_error=False, exit_on_error=False)
-        command(*bound.args, **bound.kwargs)
-    except CycloptsError as error:
-        named = [word for word in arguments[:1] if word in _COMMANDS]
-        _complain(f"Error: {error}\nSee `{' '.join(['animask', *named])} --help`.")
-        return BAD_INPUT
+        if list(arguments) in ([], ["--help"], ["-h"], ["help"]):
+            print(_overview())
+        else:
+            _dispatch(arguments)
     except Stopped as stop:
         _complain(f"Stopped: {stop}", resume=arguments)
         return STOPPED

@@ -19,7 +19,7 @@ def complain(text: str) -> None:
 
 
 def print_json(text: str) -> None:
-    """As UTF-8 whatever the locale. JSON leaves some terminal controls unescaped, so they are escaped here."""
+    """As UTF-8 whatever the locale, and without the terminal controls that JSON leaves unescaped."""
     escaped = text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}).rstrip("\n") + "\n"
     if hasattr(sys.stdout, "buffer"):
         sys.stdout.flush()

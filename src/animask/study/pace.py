@@ -1,4 +1,4 @@
-"""How much of a running study is left, from the calls expected of each stage and the seconds that they take."""
+"""How much of a running study is left, from the calls expected of each stage and their seconds."""
 
 import time
 from collections import Counter

@@ -85,7 +85,8 @@ def _folder(study: Study) -> Path:
     """Named after the first path alone, so that adding a story keeps the folder."""
     if study.out:
         return Path(study.out)
-    return Path(f"animask-{safe_name(Path(study.sources[0].path).absolute().stem)}")
+    first = Path(study.sources[0].path).absolute()
+    return Path(f"animask-{safe_name(study.part or first.stem)}")
 
 
 def _variants(study: Study, inputs: tuple[Input, ...]) -> dict[str, Recasting]:

@@ -53,7 +53,7 @@ def assign_roles(study: Study, warnings: list[str]) -> Roles:
     if not rest and unnamed and actors:
         rest = study.actors[0]
         warnings.append(
-            f"{actors[0]} is the actor, and also takes the parts left unnamed. Name {flags} to keep them apart."
+            f"{actors[0]} is the actor, and also takes the other parts. Name {flags} to keep them apart."
         )
     if not rest and (study.world_model or study.judge):
         warnings.append(f"No actor is named, so the embedded model, {DEFAULT}, takes the parts left unnamed.")

@@ -22,7 +22,7 @@ from animask.study.progress import (
 )
 from animask.study.store import Receipt, StoryKeys
 from animask.study.stored_rows import StoredRows
-from animask.together import group
+from animask.together import gather, group
 from animask.worlds.canon import Frozen
 
 AT_ONCE = 48
@@ -50,9 +50,9 @@ class Runner:
     async def run(self) -> None:
         """Raises `Stopped` or `InputError` only once the calls in flight are stored."""
         stories = self._manifest.stories
-        self._begin([pair for story in stories for pair in self._jobs(story)])
         work = [partial(self._story, *pair) for pair in zip(self._plan.inputs, stories, strict=True)]
         try:
+            await self._begin([pair for story in stories for pair in self._jobs(story)])
             await _bounded(work, asyncio.Semaphore(self._at_once))
         finally:
             await self._company.settle()
@@ -60,8 +60,8 @@ class Runner:
     async def freeze(self) -> Frozen:
         """The world of the plan's first story, and nothing more."""
         story = self._manifest.stories[0]
-        self._begin([next(self._jobs(story))])
         try:
+            await self._begin([next(self._jobs(story))])
             frozen = await self._world(self._plan.inputs[0], story)
         finally:
             await self._company.settle()
@@ -69,12 +69,14 @@ class Runner:
             raise StoryFailed((self._store.receipt(story.world) or Receipt()).error)
         return frozen
 
-    def _begin(self, jobs: list[tuple[Job, str]]) -> None:
+    async def _begin(self, jobs: list[tuple[Job, str]]) -> None:
         for one, story in zip(self._plan.inputs, self._manifest.stories, strict=True):
             if isinstance(one.content, Frozen):
                 self._store.put(story.world, Receipt(), one.content)
         ended = {job: self._ended(key) for job, key in jobs}
         self._company.reused += sum(receipt.calls for receipt in ended.values() if receipt)
+        if not all(ended.values()):
+            await gather(*(model.verify() for model in self._company.models.values()))
         self._watch(
             StudyStarted(
                 journal=self._store.journal.path,
