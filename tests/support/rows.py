@@ -400,3 +400,52 @@ class _Maker:
                 m.Resemblance(turn=p.turn, who=p.who, picks=(pick(), pick())) for p in points
             ),
         }
+
+
+def labelled(level):
+    """A label, or a missing one where `level` is a reason such as "refused"."""
+    return Unmeasured(reason=level, task="classify") if level in REASONS else m.Label(level=level)
+
+
+def decision(implied, played, default, persona="", *, who="Mara", turn=1, round=1):
+    """One point, in words: `decision("press oppose", "press", "hold refused", "press press")`."""
+    first, *also = implied.split()
+    return m.DecisionPoint(
+        turn=turn,
+        round=round,
+        who=who,
+        situation="",
+        implied=labelled(first)
+        if first in REASONS
+        else m.Implied(level=first, also=also[0] if also else None),
+        played=labelled(played),
+        draws=tuple(
+            m.Draw(arm=arm, number=number, turn=None, label=labelled(level))
+            for arm, levels in (("persona", persona), ("default", default))
+            for number, level in enumerate(levels.split())
+        ),
+    )
+
+
+def verdict(severity):
+    """0 is no violation, and None an unreadable verdict."""
+    if severity is None:
+        return Unmeasured(reason="unreadable", task="verdict")
+    return m.Verdict(violation="contradiction" if severity else "none", severity=severity)
+
+
+def interview(facet, severity, checkpoint=0.0, *, who="Mara", **more):
+    asked = {"topic": "self", "wording": 0, "question": "Who are you?", "answer": "I keep the ferry."}
+    return m.Interview(
+        who=who, checkpoint=checkpoint, facet=facet, verdict=verdict(severity), **(asked | more)
+    )
+
+
+def curve(*heights, ending="resolved", aims=None):
+    """The same rating on all four scales at each checkpoint. None is an unreadable one."""
+    lost = Unmeasured(reason="unreadable", task="rate")
+    ratings = (
+        m.Rating(checkpoint=(n + 1) / 5, scores=lost if height is None else dict.fromkeys(m.SCALES, height))
+        for n, height in enumerate(heights)
+    )
+    return m.Curves(ratings=tuple(ratings), ending=ending, aims=aims or {})

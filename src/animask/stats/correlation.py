@@ -20,7 +20,7 @@ CORRELATION = Quantity(-1, 1, "t")
 
 
 def presence_against_efficacy(casts: Casts, points: Sequence[Point]) -> Presence:
-    """Each character in each replay is one pair. The gate is not applied, since it would cut off low scores."""
+    """Each character in each replay is one pair. The gate would cut off low scores, so it is not applied."""
     terms = zip(points, played_terms(Columns.of(points))["efficacy"].tolist(), strict=True)
     own = grouped((t for t in terms if not math.isnan(t[1])), lambda t: (t[0].story, t[0].run, t[0].who))
     efficacy = {key: fmean(term for _, term in theirs) for key, theirs in own.items()}

@@ -18,7 +18,7 @@ class Interval(Record):
 
 
 class Figure(Record):
-    """`value`, `low` and `high` are always in the JSON. The optional keys are left out where they are None."""
+    """`value`, `low` and `high` are always in the JSON. Optional keys are left out where they are None."""
 
     value: FiniteFloat | None = None
     """None where the figure is undefined."""

@@ -38,7 +38,7 @@ class Effects(Record):
     net_shift: Figure = Figure()
     """The mean level of fresh persona draws, minus that of default draws."""
     distance: Figure = Figure()
-    """Energy distance between the arms' levels. Zero in expectation when they agree, so it can be negative."""
+    """Energy distance between the arms' levels. It averages zero when they agree, so it can be negative."""
     noise_floor: Figure = Figure()
     """What efficacy reads by chance: a persona draw stands in for the default."""
 

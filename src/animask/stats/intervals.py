@@ -91,7 +91,7 @@ def _jackknife(statistic: Statistic, stories: int) -> float:
 def _unanimous(value: float, quantity: Quantity, *, stories: int, n: int) -> Figure:
     """Stories that all agree have no spread, yet five of them prove little.
 
-    The exact binomial bound gives the share of unseen stories that might disagree, and those may lie anywhere.
+    The exact binomial bound gives the share of unseen stories that might disagree, by any amount.
     """
     dissent = 1 - TAIL ** (1 / stories)
     p = None

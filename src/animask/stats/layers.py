@@ -27,7 +27,7 @@ class LayerTable:
     changes: tuple[dict[str, float], ...]
     """For each character with two forms or more: the last minus the first, by factor."""
     for_persona: tuple[bool, ...]
-    """For each pick, where both orders have one. A lone pick would carry the judge's bias for one position."""
+    """For each pick, where both orders have one. A lone pick would carry the judge's order bias."""
     consistent: tuple[bool, ...]
     lost: dict[str, tuple[Reason, ...]]
 

@@ -17,7 +17,7 @@ def sign_flip(differences: Floats, resampling: Resampling) -> float:
 
     Up to 13 stories there are fewer patterns of signs than draws. All are tried, and the p-value is exact.
     """
-    # scipy.stats.permutation_test gives the same, some ten times slower; a study needs hundreds of these.
+    # scipy.stats.permutation_test gives the same, but takes long to import and is several times slower.
     count = len(differences)
     exact = 2**count <= FLIPS
     if exact:

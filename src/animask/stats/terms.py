@@ -66,7 +66,7 @@ def extreme_terms(points: Columns, name: str, persona_as: float, default_as: flo
 
 
 def _on_scale(codes: Ints) -> Flags:
-    return (codes >= 0) & (codes != OTHER)
+    return np.asarray((codes >= 0) & (codes != OTHER))
 
 
 def _inside(points: Columns, codes: Ints) -> Flags:

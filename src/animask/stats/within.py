@@ -24,7 +24,7 @@ def gap_within(persona: Floats, default: Floats, draw: Quantity) -> Interval | N
 def mean_within(values: Floats, typical: float, quantity: Quantity) -> Interval | None:
     """For a figure that takes all of a point's draws to compute once, and is often as large as `typical`.
 
-    The spread between points stands in for that of the draws. It holds the latter, so it errs on the wide side.
+    The spread between points stands in for that of the draws. It includes the latter, so it errs wide.
     """
     if len(values) < 2:
         return None

@@ -52,13 +52,13 @@ def _tables(rows: Rows, stories: dict[str, StoryRow]) -> dict[Condition, list[Re
     for row in rows.replays():
         if row.story not in stories or row.condition not in found:
             raise InputError(
-                f"The study holds a replay of {row.story!r} by {row.condition.actor}, but does not list that story "
-                "or that condition. Run the study again, or export its bundle again."
+                f"The study holds a replay of {row.story!r} by {row.condition.actor}, but does not list "
+                "that story or that condition. Run the study again, or export its bundle again."
             )
         if (row.story, row.run) in found[row.condition]:
             raise InputError(
-                f"The study holds run {row.run} of {row.story!r} by {row.condition.actor} twice, and it would "
-                "count double. Name each study or bundle only once."
+                f"The study holds run {row.run} of {row.story!r} by {row.condition.actor} twice, and it "
+                "would count double. Name each study or bundle only once."
             )
         found[row.condition][row.story, row.run] = table_of(row, stories[row.story])
     for condition, own in found.items():

@@ -19,7 +19,7 @@ from animask.study.rows import Condition
 Pair = tuple[Condition, Condition]
 """The baseline, then the condition that is compared with it."""
 
-_QUANTITIES = {**QUANTITIES, **dict.fromkeys(FACETS, SCORE), **dict.fromkeys(SCALES, DEVIATION)}
+_QUANTITIES = QUANTITIES | dict.fromkeys(FACETS, SCORE) | dict.fromkeys(SCALES, DEVIATION)
 
 
 def comparisons_of(

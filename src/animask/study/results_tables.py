@@ -11,6 +11,9 @@ from animask.stats.presence import Casts
 from animask.study.results_records import ReplayResult
 from animask.study.rows import ReplayRow, StoryRow
 
+_TURN = "act"
+"""The task that asks for a turn. A veto or a note that is missed also names its character."""
+
 
 @dataclass(frozen=True)
 class ReplayTable:
@@ -59,8 +62,8 @@ def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
         presence=presence,
         rated=Rated(row.story, row.run, found.curves, story.canon_curves),
         missed_scans=tuple(scan.reason for scan in found.missed_scans),
-        missed_turns=tuple(miss.why.reason for miss in missed if miss.who is not None),
-        missed_calls=tuple(miss.why.reason for miss in missed if miss.who is None),
+        missed_turns=tuple(miss.why.reason for miss in missed if miss.why.task == _TURN),
+        missed_calls=tuple(miss.why.reason for miss in missed if miss.why.task != _TURN),
     )
 
 

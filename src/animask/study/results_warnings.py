@@ -53,9 +53,10 @@ def _judges(results: Results) -> Iterator[tuple[str, str]]:
         return name == design.judge or bool(one and judge and set(one.served) & set(judge.served))
 
     for actor in filter(is_the_judge, dict.fromkeys(condition.actor for condition in results.conditions)):
+        same = "are" if actor == design.judge else "answered under one name, so they seem to be"
         yield (
             "judge_is_actor",
-            f"The judge and the actor {actor} are one model, which may favour its own answers. "
+            f"The judge and the actor {actor} {same} one model, which may favour its own answers. "
             "Name another with --judge.",
         )
     rated_twice = any(condition.checks.agreement.n for condition in results.conditions)
@@ -70,8 +71,8 @@ def _judges(results: Results) -> Iterator[tuple[str, str]]:
         if (accuracy := measured.get(language)) and accuracy.value < LOW_ACCURACY:
             yield (
                 "judge_accuracy_low",
-                f"The judge {design.judge} gave the exact level for only {accuracy.value:.0%} of {accuracy.n} "
-                f"{_LANGUAGES[language]} test items, so the decision figures are rough. "
+                f"The judge {design.judge} gave the exact level for only {accuracy.value:.0%} of "
+                f"{accuracy.n} {_LANGUAGES[language]} test items, so the decision figures are rough. "
                 "Name a stronger one with --judge.",
             )
 
@@ -82,7 +83,7 @@ def _serving(model: ModelResult) -> Iterator[tuple[str, str]]:
     if len(served) > 1:
         yield (
             "served_name_changed",
-            f"{model.name} answered under several names ({', '.join(served)}), so its figures may mix models.",
+            f"{model.name} answered under several names ({', '.join(served)}), so figures may mix models.",
         )
     # A label does not say what was asked for, and a model in this process cannot be swapped.
     elif served and asked and provider not in ("local", "mock") and not _is_version(served[0], asked):
@@ -113,8 +114,8 @@ def _losses(condition: ConditionResult) -> Iterator[tuple[str, str]]:
     if asked and asked_default and abs(lost / asked - lost_default / asked_default) > UNEQUAL_LOSS:
         yield (
             "unequal_losses",
-            f"{name}: {lost} of {asked} draws were lost with the persona, and {lost_default} of {asked_default} "
-            "without it. Read the net figures with their bounds.",
+            f"{name}: {lost} of {asked} draws were lost with the persona, and {lost_default} of "
+            f"{asked_default} without it. Read the net figures with their bounds.",
         )
 
 

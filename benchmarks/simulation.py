@@ -1,0 +1,176 @@
+"""Simulated studies with a known truth, through the real statistics.
+
+    python benchmarks/simulation.py [--studies 2000] [--seed 0]
+
+At each turn the actor has its own chances for the five levels. A persona steers a share of its answers into
+the accepted set, and that share differs between stories. The scan keeps a turn half again as often when the
+played action is bold. The exit status is 1 when a target is missed.
+"""
+
+import argparse
+import sys
+import time
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from animask.stats.decisions import QUANTITIES, decision_tallies, effects_of
+from animask.stats.intervals import Resampling
+from animask.stats.points import Columns
+from animask.stats.tally import estimate
+
+LEVELS = np.arange(5)
+SHARES = np.array([0.08, 0.27, 0.40, 0.17, 0.08])
+KEPT = np.array([1, 1, 1, 1.5, 1.5]) / 1.5
+"""The chance that the scan keeps a turn, by the level that was played."""
+PLANTED = 0.10
+NET = ("net_effect", "net_shift", "distance")
+
+
+@dataclass
+class Turns:
+    """The truth about some turns: one row of chances for each."""
+
+    story: np.ndarray
+    implied: np.ndarray
+    also: np.ndarray
+    default: np.ndarray
+    steered: np.ndarray
+    """The default's chances, given that the action is in the accepted set."""
+    pull: np.ndarray
+    """How strongly personas act in this turn's story, from 0 to 2."""
+
+    def persona(self, strength):
+        share = (strength * self.pull)[:, None]
+        return (1 - share) * self.default + share * self.steered
+
+    def truths(self, strength):
+        """What each net figure would be at each turn, with endless draws."""
+        gap = self.persona(strength) - self.default
+        return {
+            "net_effect": (gap * (self.steered > 0)).sum(axis=1),
+            "net_shift": gap @ LEVELS,
+            # On a line, the energy distance is twice the squared gap between the distribution functions.
+            "distance": 2 * (gap.cumsum(axis=1) ** 2).sum(axis=1),
+        }
+
+
+def dirichlet(rng, weights):
+    chances = rng.gamma(weights) + 1e-12
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
+def draw(rng, chances, count):
+    return (rng.random((len(chances), count, 1)) > chances.cumsum(axis=1)[:, None, :-1]).sum(axis=2)
+
+
+def make_turns(rng, lengths):
+    story = np.repeat(np.arange(len(lengths)), lengths)
+    temper = dirichlet(rng, np.tile(20 * SHARES, (len(lengths), 1)))
+    default = dirichlet(rng, 2 * temper[story])
+    implied = draw(rng, default**2 / (default**2).sum(axis=1, keepdims=True), 1)[:, 0]
+    beside = np.where(np.abs(LEVELS - implied[:, None]) == 1, default, -1).argmax(axis=1)
+    also = np.where(rng.random(len(story)) < 0.8, beside, implied)
+    inside = default * ((implied[:, None] == LEVELS) | (also[:, None] == LEVELS))
+    pull = rng.uniform(0, 2, len(lengths))[story]
+    return Turns(story, implied, also, default, inside / inside.sum(axis=1, keepdims=True), pull)
+
+
+def make_study(rng, lengths, strength, samples=4):
+    """The scanned points, and the true net figures at just those points."""
+    turns = make_turns(rng, lengths)
+    persona = turns.persona(strength)
+    played = draw(rng, persona, 1)[:, 0]
+    kept = rng.random(len(played)) < KEPT[played]
+    points = Columns(
+        stories=tuple(f"{number:03}" for number in range(len(lengths))),
+        story=turns.story[kept],
+        implied=turns.implied[kept],
+        also=turns.also[kept],
+        played=played[kept],
+        persona=draw(rng, persona[kept], samples),
+        default=draw(rng, turns.default[kept], samples),
+    )
+    return points, {name: truth[kept] for name, truth in turns.truths(strength).items()}
+
+
+def studies_of(rng, studies, stories, strength):
+    """Stories of unequal length, with about 16 points each, as in the paper."""
+    return (make_study(rng, rng.integers(8, 37, stories), strength)[0] for _ in range(studies))
+
+
+def calibrate(rng):
+    """The strength at which the true net effect over scanned points is PLANTED, from exact chances."""
+    turns = make_turns(rng, np.ones(400_000, dtype=int))
+    strength = 0.4
+    for _ in range(4):
+        scanned = turns.persona(strength) @ KEPT
+        strength *= PLANTED / np.average(turns.truths(strength)["net_effect"], weights=scanned)
+    assert strength <= 0.5, "a persona cannot steer more than all of the answers"
+    return strength
+
+
+def covers(interval, truth):
+    return interval.low <= truth <= interval.high
+
+
+def without_effect(rng, studies, stories):
+    found = [effects_of(points, Resampling()) for points in studies_of(rng, studies, stories, 0)]
+    print(f"\nNo persona effect, {stories} stories\n  {'':16}{'mean':>8}  interval excludes zero")
+    met = True
+    for name in (*NET, "shift", "efficacy", "noise_floor", "default_inside"):
+        figures = [getattr(effects, name) for effects in found]
+        rejected = fmean(not covers(figure, 0) for figure in figures)
+        print(f"  {name:16}{fmean(figure.value for figure in figures):+8.4f}  {rejected:.1%}")
+        met &= name not in NET or rejected <= 0.07
+    return met
+
+
+def with_effect(rng, studies, stories, strength):
+    figures = [
+        estimate(
+            decision_tallies(points)["net_effect"], QUANTITIES["net_effect"], Resampling(n, bootstrap=True)
+        )
+        for n, points in enumerate(studies_of(rng, studies, stories, strength))
+    ]
+    bias = fmean(figure.value for figure in figures) - PLANTED
+    coverage = fmean(covers(figure, PLANTED) for figure in figures)
+    print(f"\nA net effect of {PLANTED:.2f}, {stories} stories")
+    print(f"  bias {bias:+.4f}; detected in {fmean(figure.low > 0 for figure in figures):.1%}")
+    print(f"  jackknife covers {coverage:.1%}, mean width {fmean(f.high - f.low for f in figures):.3f}")
+    print(f"  bootstrap covers {fmean(covers(figure.bootstrap, PLANTED) for figure in figures):.1%}")
+    return abs(bias) < 0.01 and 0.92 <= coverage <= 0.98
+
+
+def one_story(rng, studies, strength, turns, samples):
+    covered = {name: [] for name in NET}
+    for _ in range(studies):
+        points, truths = make_study(rng, [turns], strength, samples)
+        effects = effects_of(points, Resampling())
+        for name in NET:
+            if interval := getattr(effects, name).within_story:
+                covered[name].append(covers(interval, truths[name].mean()))
+    print(f"\nOne story, {turns} turns, {samples} draws an arm: the within-story interval covers")
+    print("  " + ", ".join(f"{name} {fmean(hits):.1%}" for name, hits in covered.items()))
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--studies", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    rng = np.random.default_rng(options.seed)
+    strength = calibrate(rng)
+    met = [without_effect(rng, options.studies, stories) for stories in (10, 40)]
+    met += [with_effect(rng, options.studies, stories, strength) for stories in (10, 40)]
+    for turns, samples in ((6, 2), (22, 4)):
+        one_story(rng, max(1, options.studies // 2), strength, turns, samples)
+    print(f"\n{'Targets met' if all(met) else 'A target was missed'}; {time.process_time():.0f} s of CPU")
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
