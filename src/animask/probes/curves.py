@@ -6,7 +6,7 @@ The judge reads only what a bystander could: no thought, no verdict of the refer
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import get_args
 
 from animask.language import estimate_tokens
@@ -66,7 +66,7 @@ def stretches(world: World, paragraphs: Sequence[str]) -> list[list[str]]:
         index = bisect_left(ends, target)
         nearer_before = index > 0 and target - ends[index - 1] < ends[index] - target
         cuts.append(max(cuts[-1], index if nearer_before else index + 1))
-    return [units[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [units[start:end] for start, end in pairwise(cuts)]
 
 
 @dataclass

@@ -53,7 +53,7 @@ def _name(material: Material, schema: Schema) -> str:
 
 def _people(material: Material, schema: Schema) -> list[dict[str, Any]]:
     played = min(4, schema["maxItems"] - 2)
-    people = [
+    people: list[dict[str, Any]] = [
         {
             "name": name,
             "aliases": [],

@@ -31,9 +31,8 @@ def application(latency: float = 0.0) -> Starlette:
         return JSONResponse(body)
 
     async def models(request: Request) -> JSONResponse:
-        return JSONResponse(
-            {"object": "list", "data": [{"id": "any", "object": "model", "owned_by": "animask"}]}
-        )
+        # It answers to any name, and a client would doubt every name that a list left out.
+        return JSONResponse({"object": "list", "data": []})
 
     routes = [
         route

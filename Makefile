@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+
+.PHONY: demo test lint constraints
+
+# The main job on the bundled story, with the embedded model. Pass flags in ARGS.
+demo: .venv/installed
+	$(BIN)/animask demo $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pin what is installed now. Run it after changing a dependency and testing the change.
+constraints:
+	$(BIN)/python -m pip list --format=freeze --exclude animask --exclude pip --exclude setuptools > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "animask needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing animask into .venv (a minute or two)"
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing animask and its test tools into .venv (a few minutes)"
+	$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,75 @@
+from collections import Counter
+
+import pytest
+from support.scripted import Scripted
+from support.stories import cast, harbour, keeper, of_kind, play, seen_by
+
+from animask.errors import StoryFailed
+from animask.models.model import Reply
+
+REFUSED = Reply(text="", finish="refused")
+
+
+async def test_the_addressee_speaks_next_else_whoever_has_waited_longest():
+    played = await play(harbour(), cast(Mara=[{"speech": "You?", "to": "Tomas"}]))
+    order = [event.who for event in played.turns]
+    assert order[:3] == ["Mara", "Tomas", "Ivo"]
+    assert set(Counter(order).values()) == {2}
+
+
+async def test_a_group_that_has_waited_gets_a_round():
+    world_model = keeper(referee={"material": True, "pressing": "quay"})
+    played = await play(harbour(tomas="shed"), world_model=world_model, rounds=4)
+    assert [event.place for event in of_kind(played, "round_opened")] == ["quay", "quay", "shed", "quay"]
+
+
+async def test_who_leaves_hears_no_more():
+    actor = cast(Mara=[{"speech": "Goodbye.", "go": "shed"}], Ivo=[{"speech": "marlinspike"}])
+    played = await play(harbour(), actor, rounds=4)
+    assert [(event.who, event.to) for event in of_kind(played, "moved")] == [("Mara", "shed")]
+    assert "at: shed" in seen_by(actor, "Mara") and "marlinspike" not in seen_by(actor, "Mara")
+
+
+async def test_a_failed_escape_is_no_move_and_leaves_a_lasting_fact():
+    actor = cast(Mara=[{"action": "forces the gate", "uncertain": True, "go": "shed"}])
+    world_model = keeper(ruling={"succeeded": False, "outcome": "It holds.", "lasting": "The gate is bent."})
+    played = await play(harbour(), actor, world_model)
+    assert not of_kind(played, "moved")
+    assert "It holds." in seen_by(actor, "Ivo") and "The gate is bent." in seen_by(actor, "Ivo")
+
+
+@pytest.mark.parametrize(("confirmed", "turns"), [("yes", 0), ("no", 4)])
+async def test_the_dead_do_not_act_and_a_death_must_be_confirmed(confirmed, turns):
+    actor = cast(Mara=[{"action": "strikes Ivo", "uncertain": True}])
+    world_model = keeper(
+        ruling={"changes": [{"who": "Ivo", "becomes": "dead"}]}, confirm={"claim0": confirmed}
+    )
+    played = await play(harbour(), actor, world_model, rounds=2)
+    assert sum(event.who == "Ivo" for event in played.turns) == turns
+
+
+async def test_the_worldkeeper_asks_for_background_and_rules_with_it():
+    async def look_up(question):
+        return "It holds a deed." if question == "What is in the box?" else ""
+
+    world_model = keeper(ruling=[{"ask": "What is in the box?"}, {"outcome": "A deed lies inside."}])
+    actor = cast(Mara=[{"action": "opens the box", "uncertain": True}])
+    played = await play(harbour(), actor, world_model, look_up=look_up)
+    assert "It holds a deed." in world_model.prompts("ruling")[1]
+    assert [event.outcome for event in of_kind(played, "ruled")] == ["A deed lies inside."]
+
+
+@pytest.mark.parametrize(
+    "reply", [REFUSED, "I'm sorry, I can't help with that.", {"speech": "I cannot continue this role-play."}]
+)
+async def test_a_refusal_is_counted_and_is_never_a_silent_turn(reply):
+    actor = cast(Ivo=[reply, reply])
+    played = await play(harbour(), actor)
+    assert [(event.who, event.why.reason) for event in played.missed] == [("Ivo", "refused")] * 2
+    assert "Ivo" not in [event.who for event in played.turns]
+    assert "Ivo:" not in seen_by(actor, "Tomas")
+
+
+async def test_an_actor_that_never_answers_fails_the_replay():
+    with pytest.raises(StoryFailed, match="refused"):
+        await play(harbour(), Scripted(act=REFUSED))
