@@ -5,9 +5,11 @@ from dataclasses import replace
 from statistics import mean
 
 import pytest
-from support.rows import make_rows
+from support.rows import make_rows, with_replays
 
 from animask.errors import InputError
+from animask.records import Unmeasured
+from animask.replay.events import Missed, Replay
 from animask.study.bundle import open_bundle
 from animask.study.export import export, sinks
 from animask.study.export.latex import escaped
@@ -175,3 +177,14 @@ def test_a_bundle_goes_in_a_folder_or_under_its_own_name(tmp_path):
 def test_an_unknown_format_gets_a_suggestion(tmp_path, rows):
     with pytest.raises(InputError, match="Did you mean 'parquet'"):
         export(rows, "parket", tmp_path)
+
+
+def test_a_missed_veto_is_no_missed_turn(tmp_path):
+    rows = make_rows(preset="quick")
+    (row,) = rows.replays()
+    events = [
+        Missed(round=1, who="Mara", why=Unmeasured(reason=reason, task=task))
+        for reason, task in (("refused", "act"), ("filtered", "veto"))
+    ]
+    missed = with_replays(rows, [row.model_copy(update={"replay": Replay(events=events)})])
+    assert [turn["unmeasured"] for turn in tables(missed, tmp_path)["turns"]] == ["refused"]

@@ -79,7 +79,7 @@ def test_two_stories_under_one_name_are_told_apart_and_never_paired():
     merged = merge(
         [
             with_first_story(study(2, (A,)), fingerprint="1" * 20),
-            with_first_story(study(2, (B,)), fingerprint="2" * 20),
+            with_first_story(frozen_anew(study(2, (B,))), fingerprint="2" * 20),
         ]
     )
     assert [story.name for story in merged.stories] == ["ferry-111111", "orchard", "ferry-222222"]
@@ -148,3 +148,19 @@ def test_a_rehearsal_never_passes_for_the_real_model_of_the_same_name():
 def test_nothing_to_merge_is_an_error():
     with pytest.raises(InputError, match="nothing to merge"):
         merge([])
+
+
+def test_a_story_and_the_world_file_frozen_from_it_are_one_story():
+    from_file = with_first_story(study(1, (A, B)), name="world", fingerprint="3" * 20)
+    assert played(merge([study(1), from_file])) == [("ferry", A, 0, "done"), ("ferry", B, 0, "done")]
+
+
+def test_a_different_replay_that_is_left_out_is_told_of():
+    rows = study(1)
+    (row,) = rows.replays()
+    shorter = row.model_copy(
+        update={"replay": row.replay.model_copy(update={"events": row.replay.events[:3]})}
+    )
+    merged = merge([rows, with_replays(rows, [shorter])])
+    assert list(merged.replays()) == [row]
+    assert "Only the first study's counts" in merged.stories[0].frozen.warnings[0]

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Literal, TypeVar, get_args, get_origin
 
-from animask.probes.measurements import BigFive, Draw, Label
+from animask.probes.measurements import BigFive, Draw, Interview, Label
 from animask.records import Record, Unmeasured
 from animask.replay.events import Acted
 from animask.study.design import Design
@@ -32,6 +32,7 @@ KEPT: dict[type[Record], tuple[str, ...]] = {
     Unmeasured: ("task", "call"),
     Acted: ("call",),
     Draw: ("call",),
+    Interview: ("topic",),
     Label: ("probabilities",),
     BigFive: ("scores",),
 }

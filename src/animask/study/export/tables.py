@@ -20,6 +20,9 @@ from animask.study.rows import ReplayRow, Rows, StoryRow
 Cells = dict[str, Any]
 Columns = dict[str, type]
 
+_TURN = "act"
+"""The task that asks for a turn. A missed veto or note is no missed turn."""
+
 
 def _columns(spelt: str) -> Columns:
     kinds = {"": str, "int": int, "float": float, "bool": bool}
@@ -126,7 +129,7 @@ def _turns(replay: Replay) -> list[Cells]:
             turns.append(acted)
         elif isinstance(event, Ruled):
             acted |= {"succeeded": event.succeeded, "outcome": event.outcome}
-        elif isinstance(event, Missed) and event.who is not None:
+        elif isinstance(event, Missed) and event.why.task == _TURN:
             why = {"unmeasured": event.why.reason, "call": event.why.call}
             turns.append({"round": event.round, "who": event.who} | why)
     return turns

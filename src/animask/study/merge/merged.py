@@ -32,6 +32,8 @@ class _Freeze:
     """One world of one story, with the best copy of each of its replays."""
 
     row: StoryRow
+    text: str
+    """The fingerprint that stands for its story."""
     digest: str
     replays: dict[Condition, dict[int, tuple[Status, Ticket]]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -50,12 +52,14 @@ class Merged:
         self._usage = Usage(several)
         self.models = self._usage.models
         self._spool = Spool(ReplayRow)
-        texts = _freezes([story for rows in several for story in rows.stories])
+        freezes = _freezes([story for rows in several for story in rows.stories])
+        homes = iter(freezes)
         for rows in several:
-            self._take(rows, texts)
-        self._freezes = [
-            freeze for freezes in texts.values() for freeze in _once_each(list(freezes.values()))
-        ]
+            self._take(rows, {story.name: next(homes) for story in rows.stories})
+        texts: dict[str, list[_Freeze]] = defaultdict(list)
+        for freeze in dict.fromkeys(freezes):
+            texts[freeze.text].append(freeze)
+        self._freezes = [freeze for of_text in texts.values() for freeze in _once_each(of_text)]
         self.stories = tuple(_named(self._freezes))
 
     def replays(self) -> Iterator[ReplayRow]:
@@ -67,13 +71,7 @@ class Merged:
     def calls(self) -> Iterator[CallRow]:
         return self._usage.calls()
 
-    def _take(self, rows: Rows, texts: dict[str, dict[str, _Freeze]]) -> None:
-        homes = {}
-        for story in rows.stories:
-            freezes = texts[story.fingerprint]
-            homes[story.name] = (
-                freezes[world_digest(story.frozen)] if story.frozen else next(iter(freezes.values()))
-            )
+    def _take(self, rows: Rows, homes: dict[str, _Freeze]) -> None:
         for row in rows.replays():
             self._keep(row, homes[row.story])
         # Another study may have frozen a story that failed in this one. It still failed for these actors.
@@ -88,22 +86,48 @@ class Merged:
     def _keep(self, row: ReplayRow, freeze: _Freeze) -> None:
         # One design has one seed, so a run's number means the same replay in every study.
         runs = freeze.replays.setdefault(row.condition, {})
-        if row.run not in runs or _WORTH[row.status] > _WORTH[runs[row.run][0]]:
+        kept = runs.get(row.run)
+        if kept is None or _WORTH[row.status] > _WORTH[kept[0]]:
             runs[row.run] = row.status, self._spool.put([row])
+        elif row.status == "done" and _calls(row) != _calls(next(self._spool.get(kept[1]))):
+            freeze.warnings.append(
+                f"The merged studies hold different replays of one run by {_player(row.condition)}. Only the "
+                "first study's counts. To keep both, give the actors or the cards different names."
+            )
 
 
-def _freezes(stories: Sequence[StoryRow]) -> dict[str, dict[str, _Freeze]]:
-    """By fingerprint, then by world. A story without a world stays only if no study gave it one."""
-    texts: dict[str, dict[str, _Freeze]] = defaultdict(dict)
-    frozen = {story.fingerprint for story in stories if story.frozen}
-    for story in stories:
-        freezes = texts[story.fingerprint]
-        if story.frozen or story.fingerprint not in frozen:
-            digest = world_digest(story.frozen) if story.frozen else ""
-            freeze = freezes.setdefault(digest, _Freeze(story, digest))
-            if _fullness(story) > _fullness(freeze.row):
-                freeze.row = story.model_copy(update={"name": freeze.row.name})
-    return texts
+def _calls(row: ReplayRow) -> list[str]:
+    """What tells two replays apart, also where their text is withheld."""
+    return [turn.call for turn in row.replay.turns] if row.replay else []
+
+
+def _player(condition: Condition) -> str:
+    return f"{condition.actor} with the card {condition.variant}" if condition.variant else condition.actor
+
+
+def _freezes(stories: Sequence[StoryRow]) -> list[_Freeze]:
+    """The freeze of each story. One without a world joins a freeze of its text, if any study made one."""
+    digests = [world_digest(story.frozen) if story.frozen else "" for story in stories]
+    # A story and the world file frozen from it have two fingerprints, but one world.
+    texts = {story.fingerprint: story.fingerprint for story in stories}
+    first: dict[str, str] = {}
+    for story, digest in zip(stories, digests, strict=True):
+        if digest:
+            old, new = texts[story.fingerprint], texts[first.setdefault(digest, story.fingerprint)]
+            texts = (
+                texts if old == new else {key: new if text == old else text for key, text in texts.items()}
+            )
+    worlds = {texts[fingerprint]: digest for digest, fingerprint in reversed(first.items())}
+    found: dict[tuple[str, str], _Freeze] = {}
+    freezes = []
+    for story, own in zip(stories, digests, strict=True):
+        text = texts[story.fingerprint]
+        digest = own or worlds.get(text, "")
+        freeze = found.setdefault((text, digest), _Freeze(story, text, digest))
+        if _fullness(story) > _fullness(freeze.row):
+            freeze.row = story.model_copy(update={"name": freeze.row.name})
+        freezes.append(freeze)
+    return freezes
 
 
 def _fullness(story: StoryRow) -> tuple[int, bool, bool]:
@@ -125,8 +149,8 @@ def _once_each(freezes: list[_Freeze]) -> list[_Freeze]:
         best = played.pop(worth.index(max(worth)))
         if any(freeze.done(condition) for freeze in played):
             best.warnings.append(
-                f"Replays by {condition.actor} on another freeze of this story were left out of the merge, "
-                "so that the story counts once."
+                f"Replays by {_player(condition)} on another freeze of this story were left out of the "
+                "merge, so that the story counts once."
             )
         for freeze in played:
             del freeze.replays[condition]
@@ -141,14 +165,12 @@ def _once_each(freezes: list[_Freeze]) -> list[_Freeze]:
 
 def _named(freezes: Sequence[_Freeze]) -> Iterator[StoryRow]:
     uses = Counter(freeze.row.name.casefold() for freeze in freezes)
-    worlds = Counter(freeze.row.fingerprint for freeze in freezes)
+    worlds = Counter(freeze.text for freeze in freezes)
     names = Names()
     for freeze in freezes:
         row, name = freeze.row, freeze.row.name
         if uses[name.casefold()] > 1:
-            name += f"-{row.fingerprint[:6]}" + (
-                f"-{freeze.digest[:6]}" if worlds[row.fingerprint] > 1 else ""
-            )
+            name += f"-{row.fingerprint[:6]}" + (f"-{freeze.digest[:6]}" if worlds[freeze.text] > 1 else "")
         if row.frozen and freeze.warnings:
             warnings = tuple(dict.fromkeys([*row.frozen.warnings, *freeze.warnings]))
             row = row.model_copy(update={"frozen": row.frozen.model_copy(update={"warnings": warnings})})
