@@ -126,5 +126,6 @@ async def test_a_long_work_is_read_whole_in_bounded_pieces_and_its_canon_is_the_
 
 
 async def test_the_user_can_end_the_canon():
-    found = await frozen(saga(400), {"freeze_at": 0.5, "canon_until": "On day 209 it was Mara who asked Ivo about the harbour dues, and nobody paid. On day 210"})
+    quotation = "On day 209 it was Mara who asked Ivo about the harbour dues, and nobody paid. On day 210"
+    found = await frozen(saga(400), {"freeze_at": 0.5, "canon_until": quotation})
     assert found.canon.paragraphs[-1].startswith("On day 210 ")
