@@ -34,17 +34,21 @@ def answer(results: Results) -> Answer:
     if not played:
         return Answer("Nothing was measured.", ("No replay finished, so nothing was measured.",))
     drawn = [condition for condition in played if condition.decisions.net_effect.value is not None]
-    certainty = (*_coverage(drawn), *_missing(drawn), *([SCOPE] if drawn else []))
+    certainty = (*_not_ruled_out(drawn), *_coverage(drawn), *_missing(drawn), *([SCOPE] if drawn else []))
     if len(played) > 1:
-        effects = [_effect(condition) for condition in played[:_MOST_NAMED]]
+        effects = [_effect(condition, briefly=True) for condition in played[:_MOST_NAMED]]
         if more := len(played) - len(effects):
             effects.append(f"The table has {counted(more, 'more condition')}.")
-        rest = (*_kept_by_all(played), *_differences(results.comparisons), *_gate(played))
+        rest = (
+            *_kept_by_all(played),
+            *_differences(results.comparisons),
+            *_gate(played),
+            *_all_curves(played),
+        )
         return Answer(_headline(played), tuple(effects), certainty, rest)
     [only] = played
     rest = (*_kept(only), *_gate(played), *_curves(only))
-    sure = (*_not_ruled_out(only.decisions.net_effect), *certainty)
-    return Answer(_headline(played), (_effect(only), *_boldness(only)), sure, rest)
+    return Answer(_headline(played), (_effect(only), *_boldness(only)), certainty, rest)
 
 
 def _headline(played: list[ConditionResult]) -> str:
@@ -65,10 +69,10 @@ def _headline(played: list[ConditionResult]) -> str:
         for way, count in (("more", above), ("less", below))
         if count
     ]
-    return f"{where} persona kept play in character {listed(ways)}."
+    return f"{where} persona kept the model in character {listed(ways)}."
 
 
-def _effect(condition: ConditionResult) -> str:
+def _effect(condition: ConditionResult, *, briefly: bool = False) -> str:
     effect, who = condition.decisions.net_effect, label(condition)
     if effect.value is None:
         found = condition.decisions.points + condition.decisions.unmeasured
@@ -80,8 +84,9 @@ def _effect(condition: ConditionResult) -> str:
         return f"The persona's effect on {who} was not measured: {why}."
     limits = interval(effect)
     sure = f"95% interval {span(limits, 'share_gap')}" if limits else "no interval"
-    basis = f"{counted(effect.n, 'decision point')} in {counted(effect.stories, 'story', 'stories')}"
-    size = f"{bare(effect.value, 'share_gap')} percentage points ({sure}; {basis})"
+    stories = counted(effect.stories, "story", "stories")
+    basis = "" if briefly else f"; {counted(effect.n, 'decision point')} in {stories}"
+    size = f"{bare(effect.value, 'share_gap')} percentage points ({sure}{basis})"
     match finding(effect):
         case "above" | "below" as side:
             way = "more" if side == "above" else "less"
@@ -111,18 +116,17 @@ def stories_needed(figure: Figure, effect: float) -> int | None:
     return max(FEWEST_STORIES, math.ceil(needed))
 
 
-def _not_ruled_out(effect: Figure) -> list[str]:
-    if finding(effect) != "undetected":
+def _not_ruled_out(drawn: list[ConditionResult]) -> list[str]:
+    effects = [each.decisions.net_effect for each in drawn]
+    unclear = [effect for effect in effects if finding(effect) == "undetected"]
+    if not unclear:
         return []
-    said = [
-        "The interval covers zero. That does not show that there is no effect: any size inside it may be true."
-    ]
-    if (needed := stories_needed(effect, _WORTH_SEEING)) and needed > effect.stories:
-        more = counted(needed - effect.stories, "more story", "more stories")
-        said.append(
-            f"It would take about {more} to detect an effect of 10 percentage points four times in five."
-        )
-    return said
+    said = "An interval that covers zero does not show that there is no effect: any size in it may be true."
+    short = max((stories_needed(effect, _WORTH_SEEING) or 0) - effect.stories for effect in unclear)
+    if short > 0:
+        more = f"{'about' if len(unclear) == 1 else 'up to'} {counted(short, 'more story', 'more stories')}"
+        said += f" It would take {more} to detect an effect of 10 percentage points four times in five."
+    return [said]
 
 
 def _coverage(drawn: list[ConditionResult]) -> list[str]:
@@ -159,16 +163,14 @@ def _kept(condition: ConditionResult) -> list[str]:
     found = condition.decisions
     if found.default_inside.value is None:
         return []
-    said = [
-        f"Without the persona, the model was in character at {number(found.default_inside.value, 'share')} of "
-        f"{counted(found.points, 'decision point')}; as played, at {number(found.adherence.value, 'share')}."
-    ]
+    said = (
+        f"Without the persona, the model was in character at {number(found.default_inside.value, 'share')} "
+        f"of {counted(found.points, 'decision point')}; as played, at {number(found.adherence.value, 'share')}."
+    )
     if found.efficacy.value is not None and found.noise_floor.value is not None:
-        said.append(
-            f"Efficacy, the paper's measure, reads {number(found.efficacy.value, 'share')}, where chance alone "
-            f"reads {number(found.noise_floor.value, 'share')}."
-        )
-    return said
+        efficacy, chance = (number(each.value, "share") for each in (found.efficacy, found.noise_floor))
+        said += f" Efficacy, the paper's measure, reads {efficacy}, where chance alone reads {chance}."
+    return [said]
 
 
 def _kept_by_all(played: list[ConditionResult]) -> list[str]:
@@ -181,12 +183,12 @@ def _kept_by_all(played: list[ConditionResult]) -> list[str]:
 
 def _differences(comparisons: tuple[Comparison, ...]) -> list[str]:
     pairs = [(pair, pair.decisions.get("net_effect", Figure())) for pair in comparisons]
-    tested = [(pair, gap) for pair, gap in pairs if finding(gap) not in ("unmeasured", "no_interval")]
+    tested = [(pair, gap) for pair, gap in pairs if across(gap)]
     if not tested:
         return ["Too few stories are shared to say whether the net effects differ."] if pairs else []
     clear = [
         f"The net effect of {label(pair.condition)} is {'above' if finding(gap) == 'above' else 'below'} that of "
-        f"{label(pair.baseline)} ({number(gap.value, 'share_gap')}, on {counted(len(pair.stories), 'shared story', 'shared stories')})."
+        f"{label(pair.baseline)}: {number(gap.value, 'share_gap')} on the {len(pair.stories)} stories they share."
         for pair, gap in tested
         if detected(gap)
     ]
@@ -202,9 +204,22 @@ def _gate(played: list[ConditionResult]) -> list[str]:
     )
     if not any(condition.checks.answers for condition in played) or not passed + failed + unknown:
         return []
-    undecided = f"; for {unknown:,}, missing verdicts leave it open" if unknown else ""
-    roles = counted(passed + failed + unknown, "played role")
-    return [f"In interviews, the persona was still present in {passed:,} of {roles}{undecided}."]
+    characters = counted(passed + failed + unknown, "character")
+    each = " (counting each replay)" if sum(condition.replays for condition in played) > 1 else ""
+    undecided = f" For {unknown:,} more, missing verdicts leave it open." if unknown else ""
+    return [f"In interviews, {passed:,} of {characters}{each} kept to their cards.{undecided}"]
+
+
+def _all_curves(played: list[ConditionResult]) -> list[str]:
+    gaps: list[Figure] = [getattr(each.curves, term.key) for each in played for term in CURVES]
+    found = [finding(gap) for gap in gaps if across(gap)]
+    if not found:
+        return []
+    return [
+        f"Of {len(found)} comparisons of a story curve with the authors' continuations, the replays were "
+        f"rated lower in {found.count('below')} and higher in {found.count('above')}; "
+        f"in {found.count('undetected')}, no difference was detected."
+    ]
 
 
 def _curves(condition: ConditionResult) -> list[str]:

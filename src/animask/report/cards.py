@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from animask.language import Language
+from animask.models.prompting import prompt_hashes, wording
+from animask.study.design import Design
 from animask.worlds.world import Card, Claim, Relation, Rule, Secret, World
 
 
@@ -38,6 +41,14 @@ def persona_of(card: Card) -> Sections:
     )
 
 
+def persona_block(card: Card, language: Language, design: Design) -> str:
+    """The persona as the actor read it. Empty if the study used another wording than today's."""
+    name = f"replay/card.{language}"
+    if design.prompts.get(name) != prompt_hashes()[name]:
+        return ""
+    return wording("replay", "card", language)("persona", name=card.name, persona=card.persona)
+
+
 def knowledge_of(card: Card) -> Sections:
     known = card.knowledge
     return _sections(
@@ -58,7 +69,7 @@ def _sections(groups: dict[str, Iterable[Claim | Rule | None]]) -> Sections:
 
 def _entry(claim: Claim | Rule) -> Entry:
     if isinstance(claim, Rule):
-        return Entry(claim.then, claim.when, source=claim.source, disclosed=claim.disclosed)
+        return Entry(claim.then, claim.when.rstrip(".,。，"), source=claim.source, disclosed=claim.disclosed)
     lead = claim.to if isinstance(claim, Relation) else ""
     shared = (
         f"shared with {', '.join(claim.shared_with)}"

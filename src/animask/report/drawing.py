@@ -34,8 +34,10 @@ def svg(build: Callable[[], Chart], *, title: str = "", subtitle: tuple[str, ...
     """With a title, a figure that stands alone on white. Without, one that takes the page's background."""
     # Altair checks each object against the whole Vega-Lite schema, which costs more than drawing it.
     with debug_mode(False):
-        # Marked as nested, so that a user's own Altair theme and data settings stay out of it.
-        spec: dict[str, Any] = build().to_dict(validate=False, context={"top_level": False})
+        # Marked as nested, so that a user's own Altair theme stays out of it.
+        context: dict[str, Any] = {"top_level": False, "datasets": {}}
+        spec: dict[str, Any] = build().to_dict(validate=False, context=context)
+    spec["datasets"] = context["datasets"]
     spec |= {
         "config": _CONFIG,
         "background": "white" if title else "transparent",
@@ -58,6 +60,9 @@ def pdf(drawing: str) -> bytes:
 @cache
 def can_print_chinese() -> bool:
     """Without a font for them, different characters are all drawn as one empty box, and nothing is raised."""
-    sample = '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"><text y="16" font-family="{}">{}</text></svg>'
+    sample = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">'
+        '<text y="16" font-family="{}">{}</text></svg>'
+    )
     first, second = (vl_convert.svg_to_png(sample.format(_FONT, character)) for character in "中文")
     return first != second

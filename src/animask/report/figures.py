@@ -16,9 +16,13 @@ from animask.report.text import has_chinese, shortened
 from animask.study.results_records import ConditionResult, Results
 from animask.study.rows import Rows
 
-FOLDER = "figures"
 _EFFECT = "Net effect, in percentage points"
 _MOST_ROWS = 30
+_READINGS = (
+    ("presence", PRESENCE, "Presence", "Score, from 0 to 100"),
+    ("curves", CURVES, "Deviation", "Replay minus canon"),
+    ("convergence", CURVES, "Convergence", "Spread across stories, canon minus replay"),
+)
 Naming = Callable[[str], str]
 
 
@@ -29,20 +33,27 @@ class Plot:
     title: str
     build: Callable[[], Chart]
     notes: tuple[str, ...] = ()
+    of: str = ""
+    """The condition, for a chart that shows just one."""
 
 
 def write_figures(rows: Rows, results: Results, folder: Path) -> list[Path]:
-    """Write each chart that has data as `figures/NAME.svg` and `figures/NAME.pdf`."""
+    """Write each chart that has data into the folder, as `NAME.svg` and `NAME.pdf`."""
     stamp = ("REHEARSAL on the mock: these figures mean nothing.",) if results.rehearsal else ()
     written = []
     for plot, spelled in zip(plots(results), plots(results, _code_points), strict=True):
-        drawn = drawing.svg(plot.build, title=plot.title, subtitle=(*stamp, *plot.notes))
-        written.append(write_whole(folder / FOLDER / f"{plot.name}.svg", drawn))
+        drawn = _alone(plot, stamp)
+        written.append(write_whole(folder / f"{plot.name}.svg", drawn))
         if has_chinese(drawn) and not drawing.can_print_chinese():
             why = "No Chinese font was found, so names are code points. The SVG has them."
-            drawn = drawing.svg(spelled.build, title=spelled.title, subtitle=(*stamp, *spelled.notes, why))
-        written.append(write_whole(folder / FOLDER / f"{plot.name}.pdf", drawing.pdf(drawn)))
+            drawn = _alone(spelled, (*stamp, why))
+        written.append(write_whole(folder / f"{plot.name}.pdf", drawing.pdf(drawn)))
     return written
+
+
+def _alone(plot: Plot, warnings: tuple[str, ...]) -> str:
+    lines = tuple(filter(None, (*warnings, plot.of, *plot.notes)))
+    return drawing.svg(plot.build, title=plot.title, subtitle=lines)
 
 
 def _code_points(name: str) -> str:
@@ -53,29 +64,29 @@ def plots(results: Results, naming: Naming = str) -> Iterator[Plot]:
     """Nothing is drawn until a plot's `build` is called."""
     played = {naming(label(each)): each for each in results.conditions if each.replays}
     effects = [Row(name, each.decisions.net_effect) for name, each in played.items()]
+    if len(played) == 1 and (only := next(iter(played.values()))).stories == 1:
+        effects += [Row(f"As {naming(each.who)}", each.decisions.net_effect) for each in only.by_character]
     yield from _forest("net-effect", "What the persona changed", effects, "share_gap", _EFFECT)
     yield from _efficacy(played)
     yield from _curves(played)
-    for group, terms, title, unit, axis in (
-        ("presence", PRESENCE, "Presence", "score", "Score, from 0 to 100"),
-        ("curves", CURVES, "Deviation", "gap", "Replay minus canon"),
-        ("convergence", CURVES, "Convergence", "gap", "Spread across stories, canon minus replay"),
-    ):
+    for group, terms, title, axis in _READINGS:
         found = [
             Row(term.name + (f": {name}" if len(played) > 1 else ""), getattr(getattr(each, group), term.key))
             for term in terms
             for name, each in played.items()
         ]
-        yield from _forest(title.lower(), title, found, unit, axis)  # type: ignore[arg-type]
+        yield from _forest(title.lower(), title, found, terms[0].unit, axis)
     names = Names()
     for name, each in played.items():
         yield from _of_condition(each, names.condition(each.condition), shortened(name, 60), naming)
 
 
-def _forest(name: str, title: str, rows: Sequence[Row], unit: Unit, axis: str, *notes: str) -> Iterator[Plot]:
+def _forest(
+    name: str, title: str, rows: Sequence[Row], unit: Unit, axis: str, of: str = ""
+) -> Iterator[Plot]:
     if any(row.figure.value is not None for row in rows):
         build = partial(charts.forest, rows, unit, axis)
-        yield Plot(name, title, build, (*notes, *_intervals(rows)))
+        yield Plot(name, title, build, tuple(_intervals(rows)), of)
 
 
 def _intervals(rows: Sequence[Row]) -> Iterator[str]:
@@ -124,10 +135,10 @@ def _of_condition(condition: ConditionResult, stem: str, name: str, naming: Nami
         "Drawn without it": found.arms.get("default"),
     }
     if labelled := {source: labels for source, labels in sources.items() if labels and labels.n}:
-        yield Plot(f"levels--{stem}", "Levels of action", partial(charts.levels, labelled), (name,))
+        yield Plot(f"levels--{stem}", "Levels of action", partial(charts.levels, labelled), of=name)
     if any(any(row.values()) for row in found.played_by_implied.values()):
         build = partial(charts.implied_against_played, found.played_by_implied)
-        yield Plot(f"implied-and-played--{stem}", "The level implied and the level played", build, (name,))
+        yield Plot(f"implied-and-played--{stem}", "The level implied and the level played", build, of=name)
     rounds = [Row(f"Round {each.round}", each.decisions.net_effect) for each in condition.by_round]
     yield from _forest(f"by-round--{stem}", "Net effect by round", rounds, "share_gap", _EFFECT, name)
     if len(condition.by_character) <= _MOST_ROWS:

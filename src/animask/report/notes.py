@@ -1,4 +1,4 @@
-"""What a reader should know before quoting a figure."""
+"""What a reader should know before quoting a figure: the study's warnings, and the facts that go with them."""
 
 from collections.abc import Iterator
 
@@ -8,23 +8,20 @@ from animask.report.text import counted, line, listed
 from animask.study.results_records import ModelResult, Results, StoryResult
 
 LANGUAGES = {"en": "English", "zh": "Chinese"}
-_MOST_NAMED = 5
+_MOST_NAMED = 4
+# The stamp says the first, and `_failures` says the second with its causes.
+_SAID_ELSEWHERE = ("rehearsal", "failed")
 
 
 def notes(results: Results) -> list[str]:
+    long_works = [
+        f"{line(story.title or story.name)}: {part}" for story in results.stories if (part := stretch(story))
+    ]
     said = [
-        *_judge(results),
-        *(line(caution.text) for caution in results.warnings),
-        *(f"{line(model.name)}: {changed}." for model in results.models if (changed := unhonoured(model))),
         *_first([*_failures(results)], "failure"),
-        *_first(
-            [
-                f"{line(each.title or each.name)}: {text}"
-                for each in results.stories
-                if (text := stretch(each))
-            ],
-            "long work",
-        ),
+        *(line(caution.text) for caution in results.warnings if caution.code not in _SAID_ELSEWHERE),
+        *_judge(results),
+        *_first(long_works, "long work"),
     ]
     return list(dict.fromkeys(said))
 
@@ -37,44 +34,41 @@ def _first(sentences: list[str], kind: str) -> list[str]:
 
 
 def _judge(results: Results) -> Iterator[str]:
-    judge = line(results.design.judge)
-    known = next((model.accuracy for model in results.models if model.name == results.design.judge), {})
-    languages = sorted({story.language for story in results.stories})
+    name = line(results.design.judge)
+    judge = next((model for model in results.models if model.name == results.design.judge), None)
+    known = judge.accuracy if judge else {}
+    warned = " ".join(caution.text for caution in results.warnings if caution.code == "judge_accuracy_low")
+    languages = sorted({story.language for story in results.stories if story.status == "done"})
     for language in languages:
-        if accuracy := known.get(language):
+        if (accuracy := known.get(language)) and LANGUAGES[language] not in warned:
             yield (
-                f"The judge, {judge}, gave the exact level for {number(accuracy.value, 'share')} of "
+                f"The judge {name} gave the exact level for {number(accuracy.value, 'share')} of "
                 f"{accuracy.n:,} model-labelled {LANGUAGES[language]} test items."
             )
-    if unknown := [LANGUAGES[language] for language in languages if language not in known]:
-        yield f"The accuracy of the judge, {judge}, has not been measured in {listed(unknown)}."
+    unknown = [LANGUAGES[language] for language in languages if language not in known]
+    if unknown and not (judge and judge.rehearsal):
+        yield f"The accuracy of the judge {name} has not been measured in {' or '.join(unknown)}."
 
 
 def unhonoured(model: ModelResult) -> str:
     """The settings that did not reach the model as they were asked for."""
-    return "; ".join(
-        f"{line(name)} was "
-        + listed(
-            ["dropped" if value is None else f"sent as {line(str(value))}" for value in values] or ["changed"]
-        )
+    ways = {
+        name: ["left out" if value is None else f"sent as {value}" for value in values] or ["changed"]
         for name, values in model.sent.items()
-    )
+    }
+    return line(listed([f"{name} was {' or '.join(how)}" for name, how in ways.items()]))
 
 
 def _failures(results: Results) -> Iterator[str]:
     unfrozen = {story.name for story in results.stories if story.status == "failed"}
-    titles = {story.name: line(story.title or story.name) for story in results.stories}
+    titles = {story.name: story.title or story.name for story in results.stories}
     for story in results.stories:
         if story.name in unfrozen:
-            yield f"{titles[story.name]} could not be frozen, and is in no figure. {line(story.error)}".strip()
+            yield line(f"{titles[story.name]} could not be frozen, and is in no figure. {story.error}")
     for replay in results.replays:
         if replay.status == "failed" and replay.story not in unfrozen:
-            which = (
-                f"Run {replay.run + 1} of {titles.get(replay.story, line(replay.story))} by {label(replay)}"
-            )
-            yield f"{which} failed, and is in no figure. {line(replay.error)}".strip()
-    if waiting := sum(replay.status == "unfinished" for replay in results.replays):
-        yield f"Unfinished, and in no figure: {counted(waiting, 'replay')}. The same command resumes the study."
+            which = f"Run {replay.run + 1} of {titles.get(replay.story, replay.story)} by {label(replay)}"
+            yield line(f"{which} failed, and is in no figure. {replay.error}")
 
 
 def stretch(story: StoryResult) -> str:
@@ -83,6 +77,4 @@ def stretch(story: StoryResult) -> str:
         return ""
     decimals = 0 if story.canon_end - story.freeze >= 0.05 and story.canon_end < 0.99 else 1
     start, end = (f"{share:.{decimals}%}" for share in (story.freeze, story.canon_end))
-    return (
-        f"the canon is the stretch from {start} to {end} of the text, and what follows it was not compared."
-    )
+    return f"the canon is the stretch from {start} to {end} of the text. What follows was not compared."

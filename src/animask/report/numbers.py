@@ -23,7 +23,7 @@ def bare(value: float, unit: Unit) -> str:
     factor, decimals, signed, _ = _FORMS[unit]
     size = abs(value) * factor
     # An interval that just clears zero must not be printed as if it touched it.
-    if signed and size and not round(size, decimals):
+    while signed and size > 1e-9 and not round(size, decimals):
         decimals += 1
     sign = "" if not round(size, decimals) else "−" if value < 0 else "+" if signed else ""
     return f"{sign}{size:.{decimals}f}"

@@ -38,6 +38,8 @@ def transcript(row: ReplayRow, title: str, *, rehearsal: bool = False) -> str:
         lines.append("A rehearsal: replies from the mock mean nothing.")
     if row.status == "failed":
         lines += ["", f"This replay failed. {line(row.error)}"]
+    elif row.status == "unfinished":
+        lines += ["", "This replay is unfinished. Run the same command again to resume it."]
     for entry in script(row.replay) if row.replay else ():
         lines += ["", *_written(entry)]
     return "\n".join(lines) + "\n"

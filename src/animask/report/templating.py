@@ -22,6 +22,7 @@ from animask.report import (
     sparks,
     text,
 )
+from animask.study.bundle.withholding import is_withheld
 
 _FOLDER = Path(__file__).with_name("templates")
 
@@ -65,6 +66,8 @@ def environment() -> jinja2.Environment:
         "counted": text.counted,
         "persona_of": cards.persona_of,
         "knowledge_of": cards.knowledge_of,
+        "persona_block": cards.persona_block,
+        "is_withheld": is_withheld,
         "cited": cards.cited,
         "counted_losses": losses.counted_losses,
         "listed_losses": losses.listed_losses,

@@ -1,0 +1,73 @@
+"""Figures and transcripts."""
+
+import pypdfium2
+import pytest
+from lxml import etree
+from support.rows import make_rows, with_replays
+
+from animask.report import charts, drawing
+from animask.report.figures import plots, write_figures
+from animask.report.readable import write_readable
+from animask.stats.figure import Figure
+from animask.study.results import results_of
+
+
+def words(svg):
+    return [node.text for node in etree.fromstring(svg).iter("{*}text", "{*}tspan")]
+
+
+def printed(path):
+    return pypdfium2.PdfDocument(path.read_bytes())[0].get_textpage().get_text_range()
+
+
+def test_a_mark_lies_at_its_value_and_a_missing_figure_has_none():
+    rows = [charts.Row("a", Figure(value=0.25, low=0, high=1)), charts.Row("b", Figure())]
+    svg = drawing.svg(lambda: charts.forest(rows, "share", "Per cent"))
+    [mark] = etree.fromstring(svg).xpath("//*[contains(@class, 'mark-symbol')]/*")
+    assert mark.get("transform").startswith(f"translate({charts.WIDTH // 4},")
+    assert {"25% (0 to 100)", "not measured"} <= set(words(svg))
+
+
+def test_every_figure_is_written_twice_and_carries_the_rehearsal_stamp(tmp_path):
+    rows = make_rows(actors=["m:<b>\"'&../"], rehearsal=True)
+    written = write_figures(rows, results_of(rows), tmp_path)
+    assert set(written) == set(tmp_path.iterdir())
+    assert {"net-effect", "efficacy", "curves", "by-round--m-b", "by-character--m-b"} <= {
+        path.stem for path in written
+    }
+    for svg in tmp_path.glob("*.svg"):
+        assert any("REHEARSAL" in (line or "") for line in words(svg.read_bytes()))
+        assert "REHEARSAL" in printed(svg.with_suffix(".pdf"))
+    assert "m:<b>\"'&../" in words((tmp_path / "net-effect.svg").read_bytes())
+
+
+def test_without_a_chinese_font_a_pdf_spells_names_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(drawing, "can_print_chinese", lambda: False)
+    rows = make_rows(languages=("zh",), rounds=1)
+    write_figures(rows, results_of(rows), tmp_path)
+    assert "As 林岚" in words((tmp_path / "net-effect.svg").read_bytes())
+    assert "U+6797 U+5C9A" in printed(tmp_path / "net-effect.pdf")
+
+
+@pytest.mark.parametrize(("missing", "drawn"), [((), 1), ([("ferry", "compat:b")], 2)])
+def test_actors_share_a_curve_chart_only_when_they_share_the_canon(missing, drawn):
+    results = results_of(make_rows(3, 2, rounds=1, preset="quick", failed_replays=missing))
+    assert sum(plot.name.startswith("curves") for plot in plots(results)) == drawn
+
+
+def test_transcripts_have_distinct_safe_names_and_hold_every_turn(tmp_path):
+    rows = make_rows(actors=["m:../A", "m:../a"], taint="\x1b[2J")
+    written = write_readable(rows, tmp_path)
+    assert [path.name for path in written] == ["ferry--m-a--1.txt", "ferry--m-a_2--1.txt"]
+    text = written[0].read_text("utf-8")
+    assert text.count("says:") == len(next(rows.replays()).replay.turns) == 12
+    assert "\x1b" not in text
+
+
+def test_a_transcript_goes_when_its_replay_does_and_a_users_file_stays(tmp_path):
+    rows = make_rows()
+    [written] = write_readable(rows, tmp_path)
+    mine = written.with_name("notes.txt")
+    mine.write_text("Mine.")
+    write_readable(with_replays(rows, []), tmp_path)
+    assert list(mine.parent.iterdir()) == [mine]
