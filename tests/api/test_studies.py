@@ -8,9 +8,9 @@ import pytest
 from support.studies import SMALL, Seen, figures, run, story, through
 
 import animask
+from animask.models.local.embedded import Embedded
+from animask.rehearsal.mock import Mock
 from animask.study import jobs, keys, running
-
-PRICED = animask.ModelSpec(name="mock:m", price={"input": 1, "output": 2})
 
 
 @pytest.fixture(scope="module")
@@ -157,14 +157,18 @@ def test_a_fault_of_our_own_fails_one_replay_and_is_tried_again(finished, monkey
 
 
 def test_the_budget_is_never_passed_and_a_resumed_study_equals_an_unbroken_one(tmp_path):
+    async def uncosted(request):
+        return (await Mock().complete(request)).model_copy(update={"cost": None})
+
+    priced = {"model": uncosted, "models": {"function:uncosted": {"price": {"input": 1, "output": 2}}}}
     path, out = story(tmp_path), tmp_path / "out"
-    whole = run(path, tmp_path / "whole", model=PRICED)
+    whole = run(path, tmp_path / "whole", **priced)
     with pytest.raises(animask.Stopped, match="budget"):
-        run(path, out, model=PRICED, budget=whole.usage.cost / 2)
+        run(path, out, **priced, budget=whole.usage.cost / 2)
     partial = animask.Results.model_validate_json((out / "results.json").read_bytes())
     assert 0 < partial.usage.cost <= whole.usage.cost / 2
     assert partial.replays[0].status == "unfinished"
-    assert partial.usage.calls + run(path, out, model=PRICED).usage.calls == whole.usage.calls
+    assert partial.usage.calls + run(path, out, **priced).usage.calls == whole.usage.calls
     assert figures(out) == figures(tmp_path / "whole")
 
 
@@ -213,12 +217,22 @@ def test_only_so_many_jobs_are_in_memory_at_once(tmp_path, monkeypatch, no_files
     assert len({tuple(played) for played in turns(tmp_path / "out")}) == 4
 
 
-def test_a_local_model_plays_one_replay_before_it_rates_the_canon(tmp_path, monkeypatch, no_files):
-    monkeypatch.setattr("animask.study.roles.Roles.any_local", True)
+def test_a_local_model_plays_before_it_rates_and_a_finished_study_loads_nothing(tmp_path, monkeypatch):
+    async def complete(self, request):
+        if not request.options:
+            return await Mock().complete(request)
+        first = {option: float(option == request.options[0]) for option in request.options}
+        return animask.Reply(text=request.options[0], probabilities=first)
+
+    monkeypatch.setattr(Embedded, "complete", complete)
+    monkeypatch.setattr(Embedded, "_file", lambda _: pytest.fail("The weights were fetched."))
+    local = {"model": "local:HuggingFaceTB/SmolLM2-135M-Instruct", "runs": 2}
     seen = Seen()
-    run(story(tmp_path), tmp_path / "out", runs=2, watch=seen)
+    results = run(story(tmp_path), tmp_path / "out", **local, watch=seen)
     steps = [event.job.stage for event in seen if event.kind in ("job_started", "job_finished")]
     assert steps == [stage for stage in ("freeze", "replay", "canon", "replay") for _ in "ab"]
+    assert {one.status for one in results.replays} == {"done"}
+    assert run(story(tmp_path), tmp_path / "out", **local).usage.calls == 0
 
 
 def test_cards_and_no_persona_are_conditions_on_the_same_world(first, finished, tmp_path):

@@ -98,21 +98,6 @@ def test_bad_input_gets_one_message_and_status_2_before_anything_is_made(animask
     assert set(Path().iterdir()) == before
 
 
-def test_a_budget_stop_prints_the_command_that_resumes(animask):
-    story(".")
-    Path("my study.toml").write_text(
-        'stories = ["ferry.txt"]\nmodel = "dear"\nout = "out"\n'
-        '[models.dear]\nname = "mock:m"\nprice = { input = 10, output = 10 }\n'
-    )
-    ran = animask("run", "my study.toml", *SMALL_FLAGS, "--budget", "0.15", "--json")
-    assert ran.status == 3
-    assert 0 < json.loads(ran.out)["usage"]["cost"] <= 0.15
-    _, *resume = shlex.split(ran.err.splitlines()[-1])
-    resume[resume.index("0.15")] = "100"
-    usage = json.loads(animask(*resume).out)["usage"]
-    assert usage["reused"] > 0 and figures("out")["replays"][0]["status"] == "done"
-
-
 def test_a_frozen_world_can_be_corrected_and_played(animask):
     freeze = ("freeze", story("."), "--out", "world.yaml", "--model", "mock:m", "--preset", "quick")
     assert animask(*freeze).status == animask(*freeze).status == 0

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import socket
 import subprocess
@@ -60,3 +61,18 @@ def test_a_study_over_http_keeps_out_a_second_process_and_survives_sigterm(anima
     assert figures("out") == figures("unbroken")
     stored = b"".join(path.read_bytes() for path in Path("out").rglob("*") if path.is_file())
     assert b"made-up-key" not in stored and address.encode() not in stored
+
+
+def test_a_budget_stop_prints_the_command_that_resumes(animask, address):
+    story(".")
+    Path("my study.toml").write_text(
+        'stories = ["ferry.txt"]\nmodel = "dear"\nout = "out"\n'
+        f'[models.dear]\nname = "compat:a"\nbase_url = "{address}"\nprice = {{ input = 10, output = 10 }}\n'
+    )
+    ran = animask("run", "my study.toml", *SMALL_FLAGS, "--budget", "0.15", "--json")
+    assert ran.status == 3
+    assert 0 < json.loads(ran.out)["usage"]["cost"] <= 0.15
+    _, *resume = shlex.split(ran.err.splitlines()[-1])
+    resume[resume.index("0.15")] = "100"
+    usage = json.loads(animask(*resume).out)["usage"]
+    assert usage["reused"] > 0 and figures("out")["replays"][0]["status"] == "done"

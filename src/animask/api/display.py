@@ -140,8 +140,10 @@ class Display:
         what, share = line(event.what), event.done / max(event.total, 1)
         amount = f"{event.done / 1e6:,.0f} of {event.total / 1e6:,.0f} MB"
         if self._animated:
-            if share >= 1 or time.monotonic() - self._shown >= _SECONDS_BETWEEN_FRAMES:
-                self._draw(what, share, amount)
+            if share >= 1:
+                self._status(at_once=True)
+            elif time.monotonic() - self._shown >= _SECONDS_BETWEEN_FRAMES:
+                self._draw(what, share, amount if event.total > 1 else "")
         elif (tenths := int(share * 10)) != self._tenths:
             self._tenths = tenths
             self._say(f"{what} [{'#' * tenths:.<10}] {amount}")

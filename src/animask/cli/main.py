@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -84,6 +85,8 @@ def main() -> NoReturn:
         # Under nohup a hang-up is ignored, and must stay so.
         if number and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
+    # A stop cancels work that has not begun, and Python would warn of each piece.
+    warnings.filterwarnings("ignore", "coroutine .* was never awaited", RuntimeWarning)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -20,14 +20,17 @@ def expected_calls(sizes: Sizes, cast: int, probabilities: bool) -> dict[Stage, 
     probes = sizes.probes
     rounds = sizes.replay.rounds or 12
     turns = 2 * cast * rounds
-    points = rounds * min(cast, probes.points) * min(probes.scans, 1)
+    # Each further scan finds some points that the first did not.
+    points = rounds * min(2 * cast, min(cast, probes.points) * probes.scans**0.7)
     draws = 2 * probes.samples
     answers = cast * probes.checkpoints * probes.questions * probes.wordings
-    curves = (5 * (4 if probabilities else 1) + 1 + (cast if probabilities else 0)) * probes.curves
+    calls_a_label = 2 if probabilities else 1
+    labels = points * (2 + draws) + answers * (1 + probes.second_rating)
+    curves = (21 + cast if probabilities else 6) * probes.curves
     return {
-        "freeze": 8 + cast * (2 if sizes.freeze.cards == "brief" else 4) + sizes.freeze.disclosures,
+        "freeze": 10 + cast * (3 if probabilities else 2),
         "replay": 1.25 * turns + rounds,
-        "measure": rounds * probes.scans + points * (2 + 2 * draws) + cast + 2 * answers + curves,
+        "measure": rounds * probes.scans + points * draws + answers + labels * calls_a_label + curves,
         "canon": curves,
     }
 

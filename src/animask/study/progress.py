@@ -131,7 +131,7 @@ def unwatched(event: StudyEvent) -> None:
 
 def broadcast(*watchers: Watcher | None) -> Watcher:
     """One watcher for several. One that raises is dropped: a closed terminal must not end a paid study."""
-    live = [watcher for watcher in watchers if watcher]
+    live = [watcher for watcher in watchers if watcher is not None]
 
     def tell(event: StudyEvent) -> None:
         for watcher in tuple(live):

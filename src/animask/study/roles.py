@@ -83,7 +83,8 @@ class _Troupe:
             self._keep_apart(spec.title, spec)
         else:
             function = choice if isinstance(choice, FunctionModel) else FunctionModel(choice, _name(choice))
-            spec = function.spec
+            # An entry of `models` under the function's name gives it a price or limits.
+            spec = self._study.models.get(function.name, function.spec)
             self._keep_apart(spec.title, choice)
             self.functions[spec.title] = function
         shared = {
