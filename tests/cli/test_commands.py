@@ -64,6 +64,7 @@ def test_json_is_alone_on_standard_output_and_flags_reach_the_design(animask):
         ("run ferry.txt --freeze-at 1.5", "between 0 and 1"),
         ("run ferry.txt --model gpt-5.5", "openai:gpt-5.5"),
         ("run ferry.txt --judge openai:gpt-5.5", "OPENAI_API_KEY"),
+        ("run ferry.txt --model ''", "a model's name"),
         ("run ferry.txt --model compat:a", "COMPAT_BASE_URL"),
         ("run ferry.txt --model local:missing.gguf", "missing.gguf"),
         ("run ferry.txt --out ferry.txt/study", "Cannot write"),

@@ -21,6 +21,15 @@ def test_a_folder_gives_its_stories_once_each_and_nothing_else(tmp_path):
     assert not planned.warnings
 
 
+def test_a_study_kept_among_its_own_stories_does_not_read_what_it_wrote(tmp_path):
+    story(tmp_path / "transcripts")
+    (tmp_path / "journal.sqlite").touch()
+    with pytest.raises(InputError, match="animask report"):
+        plan(tmp_path)
+    story(tmp_path, "mine")
+    assert [one.row.name for one in plan(tmp_path).inputs] == ["mine"]
+
+
 def test_a_story_that_is_there_twice_is_pointed_out(tmp_path):
     assert "same text" in plan([story(tmp_path, "a"), story(tmp_path, "b")]).warnings[0]
 

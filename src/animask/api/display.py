@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from typing import Self
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
@@ -153,7 +153,7 @@ class Display:
         if not self._doing or (time.monotonic() - self._shown < gap and not (at_once and self._animated)):
             return
         stages = Counter(self._doing.values())
-        doing = ", ".join(stage if len(self._doing) == 1 else f"{stage} {n}" for stage, n in stages.items())
+        doing = ", ".join(stage if n == 1 else f"{stage} ({n})" for stage, n in stages.items())
         done, left = self._pace.calls, round(sum(self._pace.calls_left().values()))
         facts = [f"{done:,} of about {done + left:,} calls", time_left(self._pace.seconds_left())]
         if self._cost:
@@ -166,13 +166,10 @@ class Display:
 
     def _draw(self, what: str, share: float, facts: str) -> None:
         self._shown = time.monotonic()
-        cells: list[RenderableType] = [
-            Text(what, "bold"),
-            ProgressBar(1, share, width=16),
-            Text(facts, "dim"),
-        ]
         row = Table.grid(padding=(0, 1))
-        row.add_row(*cells)
+        row.add_column(width=12)
+        row.add_column(no_wrap=True, overflow="ellipsis", max_width=max(self._console.width - 14, 10))
+        row.add_row(ProgressBar(1, share, width=12), Text.assemble((facts, "dim"), " ", (what, "bold")))
         self._live.start()
         self._live.update(row, refresh=True)
 

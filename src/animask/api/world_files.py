@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from animask.report.files import write_whole
 from animask.worlds.canon import Frozen
@@ -26,8 +27,14 @@ class WorldFiles:
 
     def write(self, frozen: Frozen, path: Path) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
-        write_world(frozen, path)
-        self._record({**self._written(), path.name: _hashes(path)})
+        with TemporaryDirectory(dir=self._folder, prefix=".") as scratch:
+            drafts = write_world(frozen, Path(scratch, path.name))
+            written, hashes = self._written(), _hashes(drafts[0])
+            # Recorded first, so that a process killed here leaves nothing that looks edited.
+            self._record({**written, path.name: sorted({*_hashes(path), *hashes})})
+            for draft in reversed(drafts):
+                draft.replace(self._folder / draft.name)
+            self._record({**written, path.name: _hashes(path)})
 
     def remove_all_but(self, kept: Collection[Path]) -> None:
         written = self._written()

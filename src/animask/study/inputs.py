@@ -19,6 +19,8 @@ from animask.worlds.freezing import check_freeze
 from animask.worlds.settings import FreezeSettings
 
 _NOT_STORIES = frozenset({"readme", "license", "licence", "copying"})
+_MARKS = ((JOURNAL,), ("results.json", "report.html"))
+_WRITTEN = ("worlds", "transcripts", "exports", "figures", "report")
 _MISTAKES_SHOWN = 10
 
 
@@ -70,23 +72,29 @@ def _scan(folder: Path) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read the folder {error.filename}: {error.strerror}.")
 
-    if (folder / JOURNAL).exists() and (folder / "results.json").exists():
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        ours = _WRITTEN if _is_study(Path(parent)) else ()
+        folders[:] = [
+            name
+            for name in folders
+            if not (name.startswith((".", "__")) or name in ours or _is_study(Path(parent, name)))
+        ]
+        found += filter(_is_story, (Path(parent, name) for name in names))
+    if not found and _is_study(folder):
         raise InputError(
             f"{folder} holds a study's results. To resume it, name its stories again and give this folder to "
             "--out. For its figures, use `animask report`."
         )
-    found: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith((".", "__")) and not Path(parent, name, JOURNAL).exists()
-        ]
-        found += filter(_is_story, (Path(parent, name) for name in names))
     if not found:
         suffixes = ", ".join(sorted({*reading.SUFFIXES, *files.SUFFIXES}))
         raise InputError(f"The folder {folder} holds no story or world. These are read: {suffixes}.")
     return sorted(found, key=lambda path: (path.as_posix().casefold(), path.as_posix()))
+
+
+def _is_study(folder: Path) -> bool:
+    """A merged report has no journal."""
+    return any(all(map(os.path.exists, (folder / name for name in marks))) for marks in _MARKS)
 
 
 def _is_story(path: Path) -> bool:

@@ -53,7 +53,7 @@ def _not_a_switch(value: object) -> object:
 
 
 def _model(value: Any) -> Any:
-    if isinstance(value, str):
+    if isinstance(value, str) and value.strip():  # An unset shell variable must not mean the default model.
         return value.strip()
     if isinstance(value, Mapping):
         return spec_from(value)
