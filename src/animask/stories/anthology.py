@@ -7,7 +7,7 @@ from statistics import median
 
 from animask.stories.blocks import Block, is_chinese, key, one_line, size
 from animask.stories.headings import may_be_title, numbered
-from animask.stories.labels import is_end_mark, matter_of
+from animask.stories.labels import is_ambiguous, is_end_mark, matter_of
 
 _SAYS_SO = re.compile(
     r"(?i)\b(?:stories|tales|plays|collected|collection|anthology|fables)\b|[全选選文说說事]集"
@@ -63,7 +63,7 @@ def _names_a_work(heading: str) -> bool:
     number = numbered(heading)
     if number is not None:
         return bool(number.name) and number.unit in ("", "篇")
-    return not matter_of(heading) and not is_end_mark(heading)
+    return (not matter_of(heading) or is_ambiguous(heading)) and not is_end_mark(heading)
 
 
 def _cut(blocks: list[Block], starts: list[int], first_title: str) -> list[Member]:

@@ -10,7 +10,7 @@ from animask.stories.anthology import find_members
 from animask.stories.blocks import Block, Document, is_break, is_chinese, one_line, size, visible
 from animask.stories.boilerplate import mark_boilerplate
 from animask.stories.headings import mark_headings, numbered, with_names
-from animask.stories.labels import matter_of
+from animask.stories.labels import is_ambiguous, matter_of
 from animask.stories.matter import Trimmed, trim
 from animask.stories.scripts import find_speeches, is_script, speakers_of
 from animask.stories.story import LeftOut, Part, Story
@@ -28,7 +28,7 @@ _SCATTERED = (
 
 
 def assemble(document: Document, name: str, *, whole: bool = False) -> tuple[Story, list[Story]]:
-    """The story in a file and, if that is a collection, each story in it. `name` is a title of last resort."""
+    """The story in a file and, for a collection, each story in it. `name` is a title of last resort."""
     document.blocks = [block for block in map(_tidied, document.blocks) if block.text]
     mark_boilerplate(document)
     kept = mark_headings([block for block in document.blocks if not block.left_out])
@@ -120,9 +120,9 @@ def _doubts(blocks: list[Block]) -> list[str]:
     """Text that was kept although it may be no part of the story."""
     headings = [i for i, block in enumerate(blocks) if block.role == "heading"]
     doubts = [
-        f'"{one_line(blocks[i].text)}" stands inside the story and was kept. Delete it if it is no part of it.'
+        f'"{one_line(blocks[i].text)}" stands inside the story and was kept. Delete it if it does not belong.'
         for i in headings
-        if matter_of(blocks[i].text)
+        if matter_of(blocks[i].text) and not is_ambiguous(blocks[i].text)
     ]
     if headings and size(blocks[: headings[0]]):
         number = numbered(blocks[headings[0]].text)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from animask.stories.blocks import Block, Document
 
 _START = re.compile(
-    r"\*{3}\s?START OF (?:TH(?:E|IS) )?PROJECT GUTENBERG[^*]{0,300}(?:\*{3})?|\*END\*? ?THE SMALL PRINT[^\n]*",
+    r"\*{3}\s?START OF (?:TH(?:E|IS) )?PROJECT GUTENBERG[^*]{0,300}(?:\*{3})?"
+    r"|\*END\*? ?THE SMALL PRINT[^\n]*",
     re.IGNORECASE,
 )
 _END = re.compile(r"^(?:\*{3}\s?)?END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG", re.IGNORECASE | re.MULTILINE)

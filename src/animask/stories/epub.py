@@ -95,7 +95,7 @@ def _titles(archive: Archive, package_path: str, items: list[Element]) -> dict[s
 
 
 def _matter(page: list[Block], named: str) -> str:
-    """What a whole file is, if it is no part of the story. A small book may be all in its title page's file."""
+    """What a whole file is, if no part of the story. A small book may be all in its title page's file."""
     kept = [block for block in page if not block.left_out]
     chapters = any(block.role == "heading" and numbered(block.text) for block in kept)
     if named and not (chapters and named != "contents") and size(kept) < _most(named):

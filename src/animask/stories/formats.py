@@ -28,6 +28,7 @@ _REFUSED = (
     (rb".{60}BOOKMOBI", "it is a Kindle book. Convert it to EPUB."),
     (rb"\x1f\x8b|Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY", "it is a compressed archive. Unpack it first."),
 )
+_SLUG = re.compile(r"^(?:INT|EXT)[./]", re.MULTILINE)
 _PAGE = re.compile(r"\s*(?:<\?xml[^<>]*>\s*|<!--.{0,500}?-->\s*){0,3}<(?:!doctype html|html)\b", re.I | re.S)
 
 
@@ -77,7 +78,7 @@ def _read_text(text: str, suffix: str) -> Document:
         from animask.stories.html import read_html
 
         return read_html(text)
-    if suffix in _FOUNTAIN:
+    if suffix in _FOUNTAIN or (text.lstrip().startswith("Title:") and _SLUG.search(text)):
         from animask.stories.fountain import read_fountain
 
         return read_fountain(text)

@@ -121,13 +121,17 @@ def mark_headings(blocks: list[Block]) -> list[Block]:
         elif block.role == "text" and len(block.text) <= 120:
             titled = i not in numbers and may_be_title(block)
             named = titled and block.apart and short[block.text] == 1 and _opens_text(blocks, i)
-            in_contents = (
-                bool(listed) and titled and short[block.text] <= 3 and entry_key(block.text) in listed
-            )
+            in_contents = short[block.text] <= 3 and _is_listed(block.text, listed)
             if i in found or named or in_contents or matter_of(block.text):
                 block = replace(block, role="heading")
         result.append(block)
     return result
+
+
+def _is_listed(text: str, listed: set[str]) -> bool:
+    if not listed or (text[-1] in ".!?”\"’'。" and not text.isupper() and not is_title_like(text)):
+        return False
+    return entry_key(text) in listed
 
 
 def may_be_title(block: Block) -> bool:

@@ -13,8 +13,8 @@ _BLOCKS = {
     *_HEADINGS,
     *re.findall(
         r"\S+",
-        """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
-        footer form header hgroup hr li main nav ol p pre section table tbody tfoot thead tr ul""",
+        """address article aside blockquote body caption center dd details div dl dt fieldset figcaption
+        figure footer form header hgroup hr li main nav ol p pre section table tbody tfoot thead tr ul""",
     ),
 }
 _UNSEEN = frozenset(
@@ -32,7 +32,8 @@ _MEANINGS = {
     "acknowledgements": "acknowledgments acknowledgements contributors other-credits credits",
     "licence": "copyright-page imprint colophon",
     "afterword": "afterword",
-    "notes": "footnote footnotes endnote endnotes rearnote rearnotes notes glossary bibliography index appendix",
+    "notes": "footnote footnotes endnote endnotes rearnote rearnotes notes "
+    "glossary bibliography index appendix",
 }
 MEANING = {word: what for what, words in _MEANINGS.items() for word in words.split()}
 """What an `epub:type`, an ARIA role or the type in an EPUB's guide says of a section."""
@@ -172,7 +173,7 @@ class _Walker:
         self.pending.clear()
         for piece in re.split(r"\n\s*\n", text):
             lines = [line for line in piece.split("\n") if line.strip()]
-            # Many pages part their paragraphs with <br>. Verse and wrapped text do not end each line in a stop.
+            # Many pages part their paragraphs with <br>. Verse and wrapped text have shorter lines.
             paragraphs = len(lines) > 1 and sum(map(is_prose, lines)) * 2 > len(lines) and _are_long(lines)
             for paragraph in lines if paragraphs else ["\n".join(lines)] * bool(lines):
                 self.blocks.append(Block(paragraph, left_out=left_out))

@@ -7,16 +7,19 @@ its start and its end can be told. Doubtful text stays, with a warning.
 import re
 from dataclasses import dataclass, field
 
-from animask.stories.blocks import Block, is_prose, is_title_like, key, one_line, size
+from animask.stories.back_matter import cut_back
+from animask.stories.blocks import QUOTES, Block, is_prose, is_title_like, key, one_line, size
 from animask.stories.cues import cue_of
 from animask.stories.headings import entry_key, is_list, numbered
-from animask.stories.labels import is_credit, is_end_mark, is_legal, matter_of, run_in_matter
+from animask.stories.labels import is_ambiguous, is_credit, is_legal, matter_of, run_in_matter
 
 _STAGE = re.compile(
-    r"[\[(（〔【]|(?i:(?:the )?(?:scene|setting|time|place)\b|at rise|int\.|ext\.|fade in)|[时時][间間代]|地[点點]|[布场場]景"
+    r"[\[(（〔【]|(?i:(?:the )?(?:scene|setting|time|place)\b|at rise|int\.|ext\.|fade in)"
+    r"|[时時][间間代]|地[点點]|[布场場]景"
 )
 _ROLE = re.compile(
-    r"(?:[A-Z\d][\w'’.]* ?|of |the |and ){1,6}+(?:$|[,:(—–\t-]|(?<=\. )|(?<=[A-Z]{2} ))|[^\x00-\u2e7f]{1,8}(?:$|[\s，：（—、])"
+    r"(?:[A-Z\d][\w'’.]* ?|of |the |and ){1,6}+(?:$|[,:(—–\t-]|(?<=\. )|(?<=[A-Z]{2} ))"
+    r"|[^\x00-\u2e7f]{1,8}(?:$|[\s，：（—、])"
 )
 _SPOKEN = re.compile(r"[?!？！我你]|\b(?:I|[Yy]ou|[Ww]e|me|[Mm]y)\b")
 _BYLINE = re.compile(r"(?i:by)(?:$|:?\s+(?P<name>.{1,60})$)")
@@ -49,26 +52,35 @@ def trim(blocks: list[Block], title: str) -> Trimmed:
         if what:
             trimmed.drop(blocks[start:end], what)
         start = end
-    trimmed.body = _without_back(blocks[start:], trimmed)
+    trimmed.body, back, warnings = cut_back(blocks[start:])
+    trimmed.left_out += back
+    trimmed.warnings += warnings
     return trimmed
 
 
 def _front_section(blocks: list[Block], start: int, trimmed: Trimmed) -> tuple[int, str]:
-    """Where the front matter at `start` ends, and what it is. It ends at `start` if the story begins here."""
+    """Where the front matter at `start` ends, and what it is. It is empty if the story begins here."""
     block = blocks[start]
     if block.role == "break":
         return start + 1, ""
-    if block.role == "heading" and (what := matter_of(block.text)):
+    what = matter_of(block.text) if block.role == "heading" else ""
+    doubtful = bool(what) and is_ambiguous(block.text)
+    if what and not doubtful:
         return _section_end(blocks, start, what, trimmed), what
     if _is_title(blocks, start, trimmed):
         trimmed.title, trimmed.last_title = trimmed.title or one_line(block.text), one_line(block.text)
         return start + 1, ""
+    if doubtful:
+        end = _section_end(blocks, start, what, Trimmed(trimmed.title))
+        lists = what != "cast list" or end > start + 1
+        short = size(blocks[start:end]) < 2000 and not any(b.text[0] in QUOTES for b in blocks[start:end])
+        return (end if lists and short else start), what
     if what := run_in_matter(block.text):
         return start + 1, what
-    if is_legal(block.text):
-        return start + 1, "licence"
     if lines := _credit_lines(blocks, start):
         return start + lines, "title page"
+    if is_legal(block.text):
+        return start + 1, "licence"
     if (end := _bare_contents_end(blocks, start)) > start:
         return end, "contents"
     if (end := _bare_cast_end(blocks, start)) > start:
@@ -107,12 +119,13 @@ def _is_title(blocks: list[Block], index: int, trimmed: Trimmed) -> bool:
 def _credit_lines(blocks: list[Block], index: int) -> int:
     text = blocks[index].text
     if byline := _BYLINE.match(text):
-        return int(is_title_like(byline["name"])) if byline["name"] else 2
+        name = byline["name"]
+        return int(is_title_like(name) and not re.fullmatch(r"[A-Z][a-z]+[.!?]", name)) if name else 2
     return int(is_credit(text))
 
 
 def _title_page_end(blocks: list[Block], start: int) -> int:
-    """Unlabelled text is front matter if a contents page follows it, or if it is no prose and a heading does."""
+    """Unlabelled text goes if a contents page follows it, or if it is no prose and a heading follows."""
     prose: list[Block] = []
     for index in range(start, min(len(blocks), start + _TITLE_PAGE_BLOCKS)):
         block = blocks[index]
@@ -120,10 +133,12 @@ def _title_page_end(blocks: list[Block], start: int) -> int:
         if what or (block.role == "heading" and numbered(block.text)):
             early = what in ("contents", "cast list", "synopsis", "introduction")
             if not prose or (early and size(prose) < 2000 and size(prose) * 10 < size(blocks[index:])):
-                return _before_own_heading(blocks, start, index, bool(what))
+                return _before_own_heading(blocks, start, index)
             break
         if not prose and (is_legal(block.text) or _BYLINE.match(block.text)) and index > start:
-            return index
+            # A byline that comes again belongs to the first story of a collection, as does the title above it.
+            again = any(other.text == block.text for other in blocks[index + 1 :])
+            return index - again
         if is_prose(block.text) or block.speaker or _is_speech(block.text):
             prose.append(block)
     return start
@@ -133,8 +148,8 @@ def _is_speech(text: str) -> bool:
     return "\n" not in text and bool(cue_of(text)) and text[-1] in "?!？！。"
 
 
-def _before_own_heading(blocks: list[Block], start: int, end: int, labelled: bool) -> int:
-    """Keep a story's title that stands just above its "I" or its cast list, when another title follows later."""
+def _before_own_heading(blocks: list[Block], start: int, end: int) -> int:
+    """Keep the title just above a story's "I" or cast list, if another title follows later."""
     above = blocks[end - 1]
     if end > start and above.role == "heading":
         peers = (b for b in blocks[end:] if b.role == "heading" and b.level == above.level)
@@ -145,7 +160,7 @@ def _before_own_heading(blocks: list[Block], start: int, end: int, labelled: boo
 
 def _section_end(blocks: list[Block], start: int, what: str, trimmed: Trimmed) -> int:
     if what == "contents":
-        return _contents_end(blocks, start + 1)
+        return _with_captions(blocks, _contents_end(blocks, start + 1))
     if what == "cast list":
         return _cast_end(blocks, start + 1)
     level, rest = blocks[start].level, range(start + 1, len(blocks))
@@ -199,6 +214,20 @@ def _contents_end(blocks: list[Block], start: int) -> int:
     return end
 
 
+def _with_captions(blocks: list[Block], end: int) -> int:
+    """Entries may be sentences, as in a list of illustrations. Then the next heading ends the list."""
+    for index in range(end, min(len(blocks), end + _TITLE_PAGE_BLOCKS)):
+        block = blocks[index]
+        if block.role == "heading":
+            few = size(blocks[end:index]) * 20 < size(blocks[index:]) and not _is_second(block)
+            return index if few else end
+        if any(len(line) > 120 for line in block.text.split("\n")) or (
+            is_prose(block.text) and "\n" in block.text
+        ):
+            break
+    return end
+
+
 def _bare_contents_end(blocks: list[Block], start: int) -> int:
     """A list without a heading, whose entries come again as headings."""
     end = start
@@ -246,42 +275,3 @@ def _bare_cast_end(blocks: list[Block], start: int) -> int:
     speakers = {key(cue.name) for block in blocks[end : end + 300] if (cue := cue_of(block.text))}
     named = sum(any(speaker in line for speaker in speakers if len(speaker) > 1) for line in lines)
     return end if named >= 2 and named * 2 > len(lines) else start
-
-
-def _without_back(blocks: list[Block], trimmed: Trimmed) -> list[Block]:
-    end, total = len(blocks), size(blocks)
-    sections: list[tuple[list[Block], str]] = []
-    after = 0
-    # Walk back to the last chapter: whatever is named on the way runs to the end.
-    for index in range(len(blocks) - 1, 0, -1):
-        block = blocks[index]
-        after += size([block])
-        what = matter_of(block.text) if block.role == "heading" else ""
-        if after * 2 > total or (block.role == "heading" and not what and _is_chapter(blocks, index)):
-            break
-        if not what and is_end_mark(block.text) and after * 5 < total:
-            what = "end matter"
-        elif not what and block.role == "text" and _closes(blocks[index:end] if end - index < 6 else []):
-            what = "licence" if is_legal(block.text) else run_in_matter(block.text)
-        if what:
-            sections.append((blocks[index:end], what))
-            end = index
-    for section, what in reversed(sections):
-        trimmed.drop(section, what)
-    return blocks[:end]
-
-
-def _closes(tail: list[Block]) -> bool:
-    """No sentence of the story follows the first of these blocks."""
-    return bool(tail) and all(is_credit(block.text) or not is_prose(block.text) for block in tail[1:])
-
-
-def _is_chapter(blocks: list[Block], index: int) -> bool:
-    """A heading of the story, and not a subheading of an afterword or an appendix."""
-    block = blocks[index]
-    if is_end_mark(block.text):
-        return False
-    for above in (blocks[i] for i in range(index - 1, -1, -1)):
-        if above.role == "heading" and (above.level < block.level or not block.level):
-            return not (block.level and above.level and matter_of(above.text))
-    return True

@@ -55,10 +55,9 @@ def _block(group: list[_Line], apart: bool) -> Block:
 
 def _lines(text: str) -> list[_Line]:
     lines, gap = [], 0
-    for raw in text.replace("\f", "").expandtabs(4).split("\n"):
+    for raw in text.replace("\f", "").split("\n"):
         if body := raw.strip():
-            indent = len(raw) - len(raw.lstrip())
-            indent += raw.count("\u3000", 0, indent)
+            indent = width(raw[: len(raw) - len(raw.lstrip())].replace("\u3000", "  ").expandtabs(4))
             lines.append(_Line(body, indent, indent + width(body), gap))
             gap = 0
         else:
@@ -95,10 +94,17 @@ def _layout(lines: list[_Line]) -> _Starts:
     ended = [(above, line) for above, line in pairs if ends_sentence(above.text)]
     running = Counter(line.indent for above, line in pairs if not ends_sentence(above.text))
     body = running.most_common(1)[0][0]
+    margin = _margin(lines)
+
+    def indents(above: _Line, line: _Line) -> bool:
+        titled = ends_sentence(above.text) and line.end < margin * 0.6 and not ends_sentence(line.text)
+        return (line.indent != body and not _in_cued_speech(above, line)) or (
+            titled and is_title_like(line.text)
+        )
+
     # The first line may be indented or, as in many plays, hang to the left of the rest.
     if sum(line.indent != body for _, line in ended) > blanks / 2:
-        return lambda above, line: line.indent != body and not _in_cued_speech(above, line)
-    margin = _margin(lines)
+        return indents
 
     def stops_short(above: _Line, line: _Line) -> bool:
         word = line.text.split()[0] if line.text[0] < "\u2e80" else line.text[0]
@@ -140,7 +146,16 @@ def _stands_alone(group: list[_Line], line: _Line) -> bool:
         return False
     if is_break(line.text) or is_break(above) or line.text.startswith(("*** START", "*** END")):
         return True
-    if len(group) > 1 or len(above) > 40:
-        return False
-    number = numbered(above)
-    return bool(matter_of(above)) or (number is not None and bool(number.unit or not number.name))
+    if len(group) == 1 and (matter_of(above) or _is_numbered(above)):
+        return True
+    # "Two." may be the last word of a wrapped paragraph.
+    return (
+        ends_sentence(above)
+        and _is_numbered(line.text)
+        and not re.fullmatch(r"(?:\w[a-z]+|I|\d+)\.", line.text)
+    )
+
+
+def _is_numbered(line: str) -> bool:
+    number = numbered(line) if len(line) <= 40 else None
+    return number is not None and bool(number.unit or not number.name)

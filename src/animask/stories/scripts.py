@@ -16,8 +16,8 @@ _STAGE = re.compile(
 )
 # Classical Chinese drama runs its speeches together: 〔正旦云〕…〔卜儿做悲科，云〕…
 _OPERA_CUE = re.compile(rf"[〔（(\[［]([{HAN}，、]{{1,40}}?)[云唱白][〕）)\]］]")
-_OPERA_SAME_SPEAKER = re.compile(r"[诗詩词詞带帶背内內再又禀稟叹嘆哭笑叫]|[做作上指向对對].*")
-_OPERA_NAME = re.compile(r"(?:.{1,2}扮)?(.{1,4}?)(?:[上同做作引领領带帶见見诗詩词詞，、]|$)")
+_OPERA_SAME_SPEAKER = re.compile(r"[诗詩词詞带帶背再又禀稟叹嘆哭笑叫]|[做作上指向对對内內].*")
+_OPERA_NAME = re.compile(r"(.{1,4}?)(?:[上同做作引领領带帶见見诗詩词詞，、]|$)")
 
 
 def find_speeches(blocks: list[Block]) -> list[Block]:
@@ -136,7 +136,7 @@ def _opera_name(cue: str, known: list[str]) -> str:
     """The speaker in a cue that also says what they do, such as 正旦做悲科，."""
     if names := [name for name in known if cue.startswith(name)]:
         return names[-1]
-    match = _OPERA_NAME.match(cue)
+    match = _OPERA_NAME.match(cue.rpartition("扮")[2])
     return match[1] if match else cue[:2]
 
 

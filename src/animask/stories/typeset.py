@@ -79,11 +79,16 @@ def _furniture(pages: list[list[Line]], leading: float) -> set[Line]:
     rows: defaultdict[int, list[Line]] = defaultdict(list)
     for line in (line for page in pages for line in page):
         rows[round(line.baseline / 3)].append(line)
+    outermost = {pick(page, key=lambda line: line.baseline) for page in pages if page for pick in (min, max)}
     recurring = {
         line
         for line in edges
         if any(counts[sign] > 1 for sign in _signs(line))
-        or (len(pages) <= 3 and (_FOLIO.fullmatch(line.text) or (line.page and key(line.text) == title)))
+        or (
+            len(pages) <= 3
+            and line in outermost
+            and (_FOLIO.fullmatch(line.text) or (line.page and key(line.text) == title))
+        )
     }
     at_edge = set(edges)
     for row in rows.values():

@@ -1,0 +1,88 @@
+"""Leaving out what follows the story: licence, notes, afterword, advertisements."""
+
+from animask.stories.blocks import QUOTES, Block, is_prose, one_line, size
+from animask.stories.cues import cue_of
+from animask.stories.labels import (
+    is_ambiguous,
+    is_copyright_line,
+    is_credit,
+    is_end_mark,
+    is_legal,
+    matter_of,
+    run_in_matter,
+)
+
+_TAIL_BLOCKS = 12
+
+
+def cut_back(blocks: list[Block]) -> tuple[list[Block], list[Block], list[str]]:
+    """The story, the blocks left out after it, and warnings."""
+    end, total, after = len(blocks), size(blocks), 0
+    marks = [i for i, block in enumerate(blocks) if is_end_mark(block.text)]
+    left_out: list[Block] = []
+    warnings = []
+    # Walk back to the last chapter: whatever is named on the way runs to the end.
+    for index in range(len(blocks) - 1, 0, -1):
+        block = blocks[index]
+        after += size([block])
+        # Just below a heading, "Notes" or "The End" names that chapter, and "Characters" opens that play.
+        opens = blocks[index - 1].role == "heading" and not matter_of(blocks[index - 1].text)
+        if after * 2 > total or opens:
+            break
+        if marks and index == marks[-1]:
+            what = "end matter" if _ends_the_story(blocks[index:end], len(marks), total) else ""
+        elif block.role == "heading":
+            what = _named(blocks[index:end])
+        else:
+            what = _unnamed(blocks[index:end]) if end - index <= _TAIL_BLOCKS else ""
+        if what:
+            section, end = blocks[index:end], index
+            left_out = [*(b.leave_out(what) for b in section if b.role != "break"), *left_out]
+            if size(section) > (1000 if what == "end matter" else max(1000, total / 5)):
+                warnings.append(
+                    f'A long stretch after "{one_line(block.text)[:40]}" was left out. '
+                    "If it is part of the story, delete that line."
+                )
+        elif block.role == "heading" and not _is_subheading(blocks, index):
+            break
+    return blocks[:end], left_out, warnings
+
+
+def _has_dialogue(blocks: list[Block]) -> bool:
+    spoken = sum(b.text[0] in QUOTES or bool(b.speaker) or bool(cue_of(b.text)) for b in blocks)
+    return spoken >= 2 and spoken * 5 > len(blocks)
+
+
+def _ends_the_story(tail: list[Block], marks: int, total: int) -> bool:
+    """In a collection every story may close with "The End", and in a novel the last chapter may be so named."""
+    if size(tail) < 600:
+        return not _has_dialogue(tail)
+    return marks == 1 and size(tail) * 5 < total and not _has_dialogue(tail) and not tail[0].level
+
+
+def _named(section: list[Block]) -> str:
+    what = matter_of(section[0].text)
+    if is_ambiguous(section[0].text):
+        return ""
+    # What belongs at the front may be the front of one more story.
+    opening = what in ("cast list", "contents", "introduction", "synopsis", "dedication")
+    return "" if opening and size(section) > 1500 and _has_dialogue(section) else what
+
+
+def _unnamed(tail: list[Block]) -> str:
+    first, rest = tail[0], tail[1:]
+    if first.role != "text":
+        return ""
+    if is_copyright_line(first.text) and size(tail) < 3000 and not _has_dialogue(rest):
+        return "licence"
+    if any(is_prose(block.text) and not is_credit(block.text) for block in rest):
+        return ""
+    return "licence" if is_legal(first.text) else run_in_matter(first.text)
+
+
+def _is_subheading(blocks: list[Block], index: int) -> bool:
+    """A heading inside an afterword or an appendix."""
+    level = blocks[index].level
+    above = (blocks[i] for i in range(index - 1, -1, -1) if 0 < blocks[i].level < level)
+    parent = next(above, None)
+    return parent is not None and bool(matter_of(parent.text))
