@@ -100,10 +100,11 @@ def _model(model: ModelResult) -> Iterator[str]:
 def _measures(results: Results) -> Iterator[str]:
     probes = results.design.sizes.probes
     if probes.scans:
+        scans = {1: "once", 2: "twice"}.get(probes.scans, f"{probes.scans} times")
         measured = sum(one.decisions.points for one in results.conditions)
         lost = sum(one.decisions.unmeasured for one in results.conditions)
         yield (
-            f"The judge scanned each round {_counted(probes.scans, 'time')} for up to "
+            f"The judge scanned each round {scans} for up to "
             f"{_counted(probes.points, 'decision point')} a scan. {_counted(measured, 'point')} could be "
             f"measured, and {lost:,} could not; a refused, filtered, truncated or unreadable reply was "
             "counted and never scored."
