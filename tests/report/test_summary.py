@@ -8,7 +8,7 @@ from rich.console import Console
 from support.rows import make_rows
 
 from animask.report.answer import answer, stories_needed
-from animask.report.numbers import finding, money, number
+from animask.report.numbers import finding, money, number, span
 from animask.report.summary import sentences, table
 from animask.stats.figure import Figure, Interval
 from animask.stats.findings import Decisions, Scales
@@ -132,8 +132,7 @@ def test_a_name_stays_text_in_the_terminal(actors):
 
 
 def test_numbers_never_pass_for_zero():
-    assert number(0.003, "share_gap") == "+0.3 pp"
-    assert number(0.00002, "share_gap") == "+0.002 pp"
+    assert span(Interval(low=0.00002, high=0.3), "share_gap") == "+0.002 to +30"
     assert number(-1e-17, "share_gap") == "0 pp"
     assert number(None, "share") == "–"
     assert (money(None), money(0.001), money(0)) == ("unknown", "under $0.01", "$0.00")

@@ -168,14 +168,10 @@ def implied_against_played(counts: Mapping[str, Mapping[str, int]]) -> Chart:
 def curves(series: Mapping[str, Sequence[CurvePoint]]) -> Chart:
     """The four scales for up to six conditions. They share one canon, which is read from the first."""
     titles = {term.key: term.name for term in CURVES}
-    drawn = [
-        (
-            f"{place + 1}. " * (len(series) > 1) + shortened(name, 26 if len(series) > 1 else 36),
-            points,
-            "replay",
-        )
-        for place, (name, points) in enumerate(series.items())
-    ]
+    names = [shortened(name, 30 if len(series) > 1 else 40) for name in series]
+    if len(set(names)) < len(names):
+        names = [f"{place}. {name}" for place, name in enumerate(names, 1)]
+    drawn = [(name, points, "replay") for name, points in zip(names, series.values(), strict=True)]
     colours, shapes = list(SERIES[: len(drawn)]), list(SHAPES[: len(drawn)])
     if any(point.canon.value is not None for point in drawn[0][1]):
         drawn.append(("The author", drawn[0][1], "canon"))

@@ -30,7 +30,10 @@ def bare(value: float, unit: Unit) -> str:
 
 
 def number(value: float | None, unit: Unit) -> str:
-    return MISSING if value is None else bare(value, unit) + _FORMS[unit][3]
+    if value is None:
+        return MISSING
+    factor, decimals, _, suffix = _FORMS[unit]
+    return bare(value if round(value * factor, decimals) else 0, unit) + suffix
 
 
 def span(limits: Interval, unit: Unit) -> str:

@@ -32,6 +32,10 @@ def _shown(value: object) -> object:
     return text.marked(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
+def _label(condition: glossary.Played) -> Markup:
+    return text.breakable(glossary.label(condition))
+
+
 @cache
 def environment() -> jinja2.Environment:
     files = jinja2.Environment(
@@ -50,7 +54,7 @@ def environment() -> jinja2.Environment:
         "thousands": lambda count: f"{count:,}",
         "words": lambda name: name.replace("_", " "),
         "line": text.line,
-        "label": glossary.label,
+        "label": _label,
     }
     files.globals |= {
         "style": Markup((_FOLDER / "page.css").read_text("utf-8")),
@@ -59,7 +63,7 @@ def environment() -> jinja2.Environment:
         "REHEARSAL": answer.REHEARSAL,
         "LANGUAGES": notes.LANGUAGES,
         "glossary": glossary,
-        "label": glossary.label,
+        "label": _label,
         "numbers": numbers,
         "number": numbers.number,
         "paper": paper,

@@ -41,6 +41,11 @@ def marked(text: str) -> Markup:
     return Markup(_CHINESE.sub(r'<span lang="zh">\1</span>', str(escape(plain(text)))))
 
 
+def breakable(name: str) -> Markup:
+    """`marked`, for a model's name in a narrow column: it may break after a colon or a slash."""
+    return Markup("<wbr>").join(map(marked, re.split("(?<=[:/])", name)))
+
+
 def columns(text: str) -> int:
     """How many narrow characters the text is as wide as."""
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
