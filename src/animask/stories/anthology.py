@@ -5,7 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import median
 
-from animask.stories.blocks import Block, is_chinese, key, one_line, size
+from animask.language import HAN
+from animask.stories.blocks import Block, is_chinese, one_line, size
+from animask.stories.cues import cue_of
 from animask.stories.headings import may_be_title, numbered
 from animask.stories.labels import is_ambiguous, is_end_mark, matter_of
 
@@ -20,6 +22,8 @@ _NOT_NAMES = frozenset(
         r"\S+", "mrs miss sir madam lady lord god aunt uncle captain doctor the and but she you then they"
     )
 )
+_GRAMMAR = "的了是在我你他她它们們和也就都而着著不这這那有个個一之其以说說道又便把得地么麼来來去上下里裡到曰"
+_PAIR = re.compile(f"(?=((?:(?![{_GRAMMAR}])[{HAN}]){{2}}))")
 _SHORTEST = 700
 """Bytes in a story of about 130 words. Headings closer together than this divide one text."""
 _LEADS, _NEIGHBOURS, _SAMPLE = 5, 3, 40_000
@@ -53,7 +57,7 @@ def find_members(blocks: list[Block], title: str, first_title: str) -> list[Memb
         ):
             continue
         shared = _shared_cast(stories)
-        limit = 0.7 if _SAYS_SO.search(title) else 0.45 if named else 0.1
+        limit = 0.7 if _SAYS_SO.search(title) else 0.35 if named else 0.1
         if (shared is None and _SAYS_SO.search(title)) or (shared is not None and shared < limit):
             return members
     return []
@@ -98,24 +102,30 @@ def _chapters_run_on(stories: list[Member]) -> bool:
 
 
 def _shared_cast(stories: list[Member]) -> float | None:
-    """How far each section's leading names also lead in the sections near it, from 0 to 1."""
+    """How far each section's leading names are also at home in the sections near it, from 0 to 1."""
     texts = [" ".join(one_line(block.text) for block in story.blocks)[:_SAMPLE] for story in stories]
     whole = " ".join(texts)
-    casts = (
-        [_chinese_names(text) for text in texts]
-        if is_chinese(whole[:_SAMPLE])
-        else _english_names(texts, whole)
-    )
-    leads = [dict(cast.most_common(_LEADS * 2)) for cast in casts]
-    shares = []
-    for index, cast in enumerate(casts):
-        near = [*leads[max(0, index - _NEIGHBOURS) : index], *leads[index + 1 : index + 1 + _NEIGHBOURS]]
-        own = cast.most_common(_LEADS)
-        if own and any(near):
-            shares.append(
-                sum(n for name, n in own if any(name in other for other in near)) / sum(n for _, n in own)
-            )
-    return sum(shares) / len(shares) if len(shares) * 2 > len(stories) else None
+    chinese = is_chinese(whole[:_SAMPLE])
+    casts = [_chinese_names(text) for text in texts] if chinese else _english_names(texts, whole)
+    for cast, story in zip(casts, stories, strict=True):
+        cues = Counter(cue.name for block in story.blocks if (cue := cue_of(block.text)))
+        cast.update({name: n for name, n in cues.items() if n > 2 and name not in cast})
+
+    def at_home(name: str, mentions: int, here: int, there: int) -> bool:
+        # A street or a town may be named in passing by any story of a collection.
+        found = texts[there].count(name) if chinese else casts[there][name]
+        return found > 0 and found * 8 / len(texts[there]) >= mentions / len(texts[here])
+
+    shared = total = named = 0
+    for here, cast in enumerate(casts):
+        near = [
+            i for i in range(max(0, here - _NEIGHBOURS), min(len(casts), here + _NEIGHBOURS + 1)) if i != here
+        ]
+        leads = [(name, n) for name, n in cast.most_common(_LEADS) if n > 1]
+        named += bool(leads)
+        total += sum(n for _, n in leads)
+        shared += sum(n for name, n in leads if any(at_home(name, n, here, there) for there in near))
+    return shared / total if named * 2 > len(stories) else None
 
 
 def _english_names(texts: list[str], whole: str) -> list[Counter[str]]:
@@ -125,18 +135,16 @@ def _english_names(texts: list[str], whole: str) -> list[Counter[str]]:
         return word.lower() not in _NOT_NAMES and lower[word.lower()] <= inside[word] * 2
 
     counts = [Counter(_CAPITALISED.findall(text)) for text in texts]
-    return [
-        Counter({key(word): n for word, n in found.items() if n > 1 and is_name(word)}) for found in counts
-    ]
+    return [Counter({word: n for word, n in found.items() if is_name(word)}) for found in counts]
 
 
 def _chinese_names(text: str) -> Counter[str]:
+    """Recurring pairs of characters that the dictionary knows as a name, or does not know as a word."""
     import rjieba  # Loads a dictionary.
 
-    # Words that the dictionary lacks are tagged "x", and most of those that recur are names.
-    names = Counter(
-        word
-        for word, tag in rjieba.tag(text)
-        if len(word) > 1 and word.isalpha() and tag.startswith(("nr", "x"))
-    )
-    return Counter({name: n for name, n in names.items() if n > 1})
+    def is_name(pair: str) -> bool:
+        tagged = rjieba.tag(pair)
+        return len(tagged) > 1 or tagged[0][1].startswith(("nr", "x", "m"))
+
+    pairs = Counter(_PAIR.findall(text))
+    return Counter({pair: n for pair, n in pairs.most_common(60) if n > 2 and is_name(pair)})

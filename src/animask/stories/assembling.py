@@ -124,6 +124,12 @@ def _doubts(blocks: list[Block]) -> list[str]:
         for i in headings
         if matter_of(blocks[i].text) and not is_ambiguous(blocks[i].text)
     ]
+    names = [one_line(blocks[i].text) for i in headings]
+    if len(names) > 1 and not any(map(numbered, names)):
+        doubts.append(
+            f'The {len(names)} named parts, from "{names[0]}" on, were read as one story. '
+            "If they are separate stories, pick one with --part."
+        )
     if headings and size(blocks[: headings[0]]):
         number = numbered(blocks[headings[0]].text)
         if number and number.value == 1 and number.unit not in ("act", "scene", "幕", "场"):

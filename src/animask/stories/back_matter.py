@@ -37,7 +37,7 @@ def cut_back(blocks: list[Block]) -> tuple[list[Block], list[Block], list[str]]:
             what = _unnamed(blocks[index:end]) if end - index <= _TAIL_BLOCKS else ""
         if what:
             section, end = blocks[index:end], index
-            left_out = [*(b.leave_out(what) for b in section if b.role != "break"), *left_out]
+            left_out += [b.leave_out(what) for b in reversed(section) if b.role != "break"]
             if size(section) > (1000 if what == "end matter" else max(1000, total / 5)):
                 warnings.append(
                     f'A long stretch after "{one_line(block.text)[:40]}" was left out. '
@@ -45,7 +45,7 @@ def cut_back(blocks: list[Block]) -> tuple[list[Block], list[Block], list[str]]:
                 )
         elif block.role == "heading" and not _is_subheading(blocks, index):
             break
-    return blocks[:end], left_out, warnings
+    return blocks[:end], left_out[::-1], warnings
 
 
 def _has_dialogue(blocks: list[Block]) -> bool:

@@ -75,7 +75,7 @@ def one_line(text: str) -> str:
         if chinese:
             tight = not (before[-1].isascii() and line[0].isascii())
         else:
-            tight = bool(_DASHED.search(before[-3:])) or (line[0] == "—" and line[1:2] != " ")
+            tight = bool(_DASHED.search(before[-3:])) or bool(re.match(r"(?:—|--)[^\s-]", line))
         pieces += [line] if tight else [" ", line]
     return "".join(pieces)
 

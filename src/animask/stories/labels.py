@@ -49,7 +49,8 @@ _CREDIT = re.compile(
     r"|first (?:published|performed|produced|printed)\b|(?:author|title|translator|date|source|language)s?: (?-i:[^a-z]|http)"
     r"|(?:about |approx\.? |approximately )?[\d,]+ words$|word count\b|https?://\S+$|\S{1,64}@\S{1,64}\.\w+$"
     r"|an? (?:short |one-act |original )?(?:novel|novella|story|play|comedy|tragedy|farce|drama|screenplay)$"
-    r"|an? (?:[\w-]+ ){1,3}(?:in \w+ (?:acts?|scenes?)\.?$|(?<=story |novel | play )by (?-i:[A-Z])[^.]{1,40}$)"
+    r"|an? (?:[\w-]+ ){1,3}(?:in \w+ (?:acts?|scenes?)\.?$"
+    r"|(?<=story |novel | play )by (?-i:[A-Z])[^.]{1,40}$)"
     r"|(?:作者|[译譯]者|[编編][剧劇]|原著|[书書]名|[来來]源)\s*[:：/]|\S{2,8}\s[著译譯]$|[（(]?[独獨]幕\w{0,2}[剧劇][）)]?$",
     re.IGNORECASE,
 )

@@ -24,6 +24,8 @@ _ROLE = re.compile(
 _SPOKEN = re.compile(r"[?!？！我你]|\b(?:I|[Yy]ou|[Ww]e|me|[Mm]y)\b")
 _BYLINE = re.compile(r"(?i:by)(?:$|:?\s+(?P<name>.{1,60})$)")
 _TITLE_PAGE_BLOCKS = 60
+_FRONT_SECTIONS = 100
+_CAST_ENTRIES = 500
 
 
 @dataclass(slots=True)
@@ -45,7 +47,9 @@ def trim(blocks: list[Block], title: str) -> Trimmed:
     """Take off the title page and every named section at either end."""
     trimmed = Trimmed(title, last_title=title)
     start = 0
-    while start < len(blocks):
+    for _ in range(_FRONT_SECTIONS):
+        if start >= len(blocks):
+            break
         end, what = _front_section(blocks, start, trimmed)
         if end == start:
             break
@@ -244,7 +248,7 @@ def _bare_contents_end(blocks: list[Block], start: int) -> int:
 def _cast_end(blocks: list[Block], start: int) -> int:
     """Entries may look just like speeches, but a list names nobody twice and nobody in it says "I"."""
     seen: set[str] = set()
-    for index in range(start, len(blocks)):
+    for index in range(start, min(len(blocks), start + _CAST_ENTRIES)):
         block = blocks[index]
         if block.role in ("break", "speech", "title") or _STAGE.match(block.text):
             return index

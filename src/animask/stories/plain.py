@@ -149,11 +149,8 @@ def _stands_alone(group: list[_Line], line: _Line) -> bool:
     if len(group) == 1 and (matter_of(above) or _is_numbered(above)):
         return True
     # "Two." may be the last word of a wrapped paragraph.
-    return (
-        ends_sentence(above)
-        and _is_numbered(line.text)
-        and not re.fullmatch(r"(?:\w[a-z]+|I|\d+)\.", line.text)
-    )
+    closed = ends_sentence(above) or (len(group) == 1 and is_title_like(above))
+    return closed and _is_numbered(line.text) and not re.fullmatch(r"(?:\w[a-z]+|I|\d+)\.", line.text)
 
 
 def _is_numbered(line: str) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from animask.language import HAN
-from animask.stories.blocks import Block, ends_sentence, key
+from animask.stories.blocks import Block, ends_sentence, key, one_line
 from animask.stories.cues import cue_alone, cue_of, speech
 
 _BRACKETED = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|〔[^〔〕]*〕|【[^【】]*】")
@@ -98,7 +98,7 @@ def _with_cues_above(blocks: list[Block]) -> list[Block]:
         if not cue or not (counts[cue[0]] > 1 or (cue[0].isupper() and (lines or block.text[-1] != "."))):
             result.append(block)
             continue
-        while index < len(blocks) and blocks[index].role == "text" and all(map(_is_direction, lines)):
+        while index < len(blocks) and blocks[index].role == "text" and all(map(_is_direction, lines[-3:])):
             following = cues[index]
             if following and counts[following[0]] > 1 and (lines or following[0].isupper()):
                 break
@@ -110,7 +110,11 @@ def _with_cues_above(blocks: list[Block]) -> list[Block]:
 
 def _as_opera(blocks: list[Block]) -> list[Block]:
     found = [
-        [cue for cue in _OPERA_CUE.finditer(block.text) if not _OPERA_SAME_SPEAKER.fullmatch(cue[1])]
+        [
+            cue
+            for cue in _OPERA_CUE.finditer(one_line(block.text))
+            if not _OPERA_SAME_SPEAKER.fullmatch(cue[1])
+        ]
         if block.role == "text" and not block.text.isascii()
         else []
         for block in blocks
@@ -121,14 +125,15 @@ def _as_opera(blocks: list[Block]) -> list[Block]:
         return blocks
     result: list[Block] = []
     for block, cues in zip(blocks, found, strict=True):
-        edges = [*(cue.start() for cue in cues), len(block.text)]
-        lead = block.text[: edges[0]]
+        text = one_line(block.text)
+        edges = [*(cue.start() for cue in cues), len(text)]
+        lead = text[: edges[0]]
         if lead and block.role == "text" and result and result[-1].speaker and not _STAGE.match(lead):
             result[-1] = replace(result[-1], text=f"{result[-1].text}\n{lead}")
         elif lead or not cues:
             result.append(replace(block, text=lead))
         for cue, end in zip(cues, edges[1:], strict=True):
-            result.append(Block(block.text[cue.start() : end], "speech", speaker=_opera_name(cue[1], known)))
+            result.append(Block(text[cue.start() : end], "speech", speaker=_opera_name(cue[1], known)))
     return result
 
 

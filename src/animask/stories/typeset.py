@@ -175,7 +175,7 @@ class _Layout:
         if not turned and abs(step) < self.size / 2:
             return False  # The rest of one printed line.
         if abs(line.size - above.size) > self.size * 0.25 and (
-            ends_sentence(above.text) or is_title_like(above.text)
+            ends_sentence(above.text) or above.size > self.size
         ):
             return True
         if not turned and step > self.leading * 1.2 * max(1, above.size / self.size):
