@@ -3,129 +3,92 @@
 The judge reads only what a bystander could: no thought, no verdict of the referee, and not why a replay ended.
 """
 
-from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
 from typing import get_args
 
-from animask.language import estimate_tokens
 from animask.models.asking import Task
 from animask.models.choosing import Question, choose
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
 from animask.models.shapes import Shape
-from animask.probes.measurements import SCALES, Curves, Ending, Rating
+from animask.probes.measurements import SCALES, Curves, Ending, Rating, Retelling
+from animask.probes.reader import CHECKPOINTS, Reader, stretches
 from animask.records import Unmeasured
 from animask.replay.events import Outcome, Replay, Witnessed
 from animask.replay.lines import line
+from animask.together import both
 from animask.worlds.canon import Frozen
-from animask.worlds.passages import pieces, sentences, split_long
+from animask.worlds.passages import pieces
 from animask.worlds.world import World
 
-CHECKPOINTS = (0.2, 0.4, 0.6, 0.8, 1.0)
 _STEPS = ("1", "2", "3", "4", "5", "6", "7")
-_MOST_READ = 60_000
 
 
-class _Summary(Shape):
-    summary: str
+class _Retold(Shape):
+    retelling: str
 
 
-_CONDENSE = Task("condense", _Summary, room=700)
+_RETELL = Task("retell", _Retold, room=300)
 
 
-async def rate_canon(frozen: Frozen, judge: Model, *, seed: int) -> Curves:
-    if frozen.canon is None:
-        raise ValueError("This world has no canon.")
-    return await _rate(frozen.world, frozen.canon.paragraphs, judge, seed)
-
-
-async def rate_replay(world: World, replay: Replay, judge: Model, *, seed: int) -> Curves:
-    # An event that nobody witnessed, such as a tide on an empty shore, is no part of the story as played.
-    lines = [
+def as_text(world: World, replay: Replay) -> list[str]:
+    """An event that nobody witnessed, such as a tide on an empty shore, is no part of the story as played."""
+    return [
         line(world.language, event)
         for event in replay.events
         if isinstance(event, Witnessed) and event.witnesses
     ]
-    return await _rate(world, lines, judge, seed)
 
 
-def stretches(world: World, paragraphs: Sequence[str]) -> list[list[str]]:
-    """The text between one checkpoint and the next, cut at the end of the nearest sentence."""
-    units = [
-        sentence
-        for paragraph in paragraphs
-        for stretch in split_long(paragraph + "\n", world.language)
-        for sentence in sentences(stretch, world.language)
+async def rate_text(
+    world: World, paragraphs: Sequence[str], judge: Model, *, seed: int, retell: bool = False
+) -> Curves:
+    """With `retell`, the text is also rated in the form and length that every other text is given."""
+    fifths = stretches(world, paragraphs)
+    if not retell:
+        return await _questionnaire(Reader(world, judge, seed), fifths)
+    curves, retelling = await both(
+        _questionnaire(Reader(world, judge, seed), fifths), _retelling(Reader(world, judge, seed), fifths)
+    )
+    return curves.model_copy(update={"retelling": retelling})
+
+
+async def rate_canon(frozen: Frozen, judge: Model, *, seed: int) -> Curves:
+    return await rate_text(frozen.world, frozen.canon.paragraphs if frozen.canon else (), judge, seed=seed)
+
+
+async def rating(reader: Reader, checkpoint: float) -> Rating:
+    """Of all that the reader has read."""
+    language = reader.world.language
+    scales = [
+        Question(scale, wording("probes", "curves", language)("scale", scale=scale), _STEPS)
+        for scale in SCALES
     ]
-    ends = list(accumulate(map(len, units)))
-    cuts = [0]
-    for share in CHECKPOINTS:
-        target = share * ends[-1]
-        index = bisect_left(ends, target)
-        nearer_before = index > 0 and target - ends[index - 1] < ends[index] - target
-        cuts.append(max(cuts[-1], index if nearer_before else index + 1))
-    return [units[start:end] for start, end in pairwise(cuts)]
+    found = reader.lost or await choose(
+        reader.judge, "curves", reader.prompt, scales, language, seed=reader.seed
+    )
+    scores = (
+        found if isinstance(found, Unmeasured) else {one: round(found[one].expected, 3) for one in SCALES}
+    )
+    return Rating(checkpoint=checkpoint, scores=scores)
 
 
-@dataclass
-class _Reader:
-    """The text so far. When it outgrows the judge's context, the earlier part becomes a summary."""
-
-    world: World
-    judge: Model
-    seed: int
-    summary: str = ""
-    shown: list[str] = field(default_factory=list)
-    lost: Unmeasured | None = None
-
-    @property
-    def prompt(self) -> Prompt:
-        words = wording("probes", "curves", self.world.language)
-        return Prompt(
-            (words("instructions"), words("story", world=self.world)),
-            (words("opening", summary=self.summary), *self.shown),
-        )
-
-    async def read(self, units: Sequence[str]) -> None:
-        budget = min(self.judge.traits.context * 3 // 5, _MOST_READ)
-        for span in pieces(units, budget // 2):
-            text = "".join(units[span.start : span.stop]).strip()
-            if not self.lost and sum(map(estimate_tokens, (*self.shown, text))) > budget:
-                await self._condense()
-            self.shown.append(text)
-
-    async def _condense(self) -> None:
-        request = self.prompt.then(wording("probes", "curves", self.world.language)("condense"))
-        found = await _CONDENSE.ask(self.judge, request, seed=self.seed)
-        if isinstance(found, Unmeasured) or not found.summary:
-            self.lost = (
-                found if isinstance(found, Unmeasured) else Unmeasured(reason="unreadable", task="condense")
-            )
-        else:
-            self.summary, self.shown = found.summary, []
-
-
-async def _rate(world: World, paragraphs: Sequence[str], judge: Model, seed: int) -> Curves:
+async def _questionnaire(reader: Reader, fifths: Sequence[Sequence[str]]) -> Curves:
+    world = reader.world
     words = wording("probes", "curves", world.language)
-    reader = _Reader(world, judge, seed)
-    scales = [Question(scale, words("scale", scale=scale), _STEPS) for scale in SCALES]
     ratings = []
-    for checkpoint, units in zip(CHECKPOINTS, stretches(world, paragraphs), strict=True):
+    for checkpoint, units in zip(CHECKPOINTS, fifths, strict=True):
         await reader.read(units)
-        found = reader.lost or await choose(judge, "curves", reader.prompt, scales, world.language, seed=seed)
-        scores = (
-            found if isinstance(found, Unmeasured) else {one: round(found[one].expected, 3) for one in SCALES}
-        )
-        ratings.append(Rating(checkpoint=checkpoint, scores=scores))
+        ratings.append(await rating(reader, checkpoint))
 
     aims = {f"aim{index}": aim for index, aim in enumerate(world.ledger.aims, 1)}
     questions = [
         Question("ending", words("ending"), get_args(Ending)),
         *(Question(name, words("aim", aim=aim), ("open", *get_args(Outcome))) for name, aim in aims.items()),
     ]
-    found = reader.lost or await choose(judge, "ending", reader.prompt, questions, world.language, seed=seed)
+    found = reader.lost or await choose(
+        reader.judge, "ending", reader.prompt, questions, world.language, seed=reader.seed
+    )
     answers = {
         one.name: found if isinstance(found, Unmeasured) else found[one.name].option for one in questions
     }
@@ -137,3 +100,36 @@ async def _rate(world: World, paragraphs: Sequence[str], judge: Model, seed: int
             "condensed": bool(reader.summary),
         }
     )
+
+
+async def _retelling(reader: Reader, fifths: Sequence[Sequence[str]]) -> Retelling:
+    """Each fifth is retold before the next is read, so a later event cannot colour an earlier rating."""
+    parts: list[str] = []
+    ratings = []
+    for checkpoint, units in zip(CHECKPOINTS, fifths, strict=True):
+        part = reader.lost or await _retold(reader, parts, units)
+        if isinstance(part, Unmeasured):
+            reader.lost = part
+        else:
+            parts.append(part)
+            await reader.read([part])
+        ratings.append(await rating(reader, checkpoint))
+    return Retelling(parts=tuple(parts), ratings=tuple(ratings))
+
+
+async def _retold(reader: Reader, earlier: Sequence[str], units: Sequence[str]) -> str | Unmeasured:
+    """A fifth that the judge cannot read at once is retold piece by piece, into the one length."""
+    words = wording("probes", "curves", reader.world.language)
+    told = ""
+    for span in pieces(units, reader.budget):
+        text = "".join((told and f"{told}\n", *units[span.start : span.stop])).strip()
+        prompt = Prompt(
+            (words("reteller"), words("cast", world=reader.world)), (*earlier, words("retell", text=text))
+        )
+        found = await _RETELL.ask(reader.judge, prompt, seed=reader.seed)
+        if isinstance(found, Unmeasured) or not found.retelling:
+            return (
+                found if isinstance(found, Unmeasured) else Unmeasured(reason="unreadable", task=_RETELL.name)
+            )
+        told = found.retelling
+    return told

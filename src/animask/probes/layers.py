@@ -51,12 +51,12 @@ async def big_five(sitting: Sitting, name: str, states: Sequence[State]) -> list
 async def resemblance(sitting: Sitting, point: DecisionPoint, turns: Sequence[Acted]) -> Resemblance | None:
     """None when the character has no later turn, or an arm has no draw."""
     later = next((event for event in turns if event.who == point.who and event.number > point.turn), None)
-    drawn = {
+    drawn: dict[str, str] = {
         draw.arm: turn_line(sitting.language, point.who, draw.turn)
         for draw in reversed(point.draws)
         if draw.turn
     }
-    if later is None or len(drawn) < 2:
+    if later is None or not {"persona", "default"} <= drawn.keys():
         return None
     words = sitting.words("layers")
 

@@ -10,6 +10,8 @@ LEVELS: tuple[Level, ...] = ("yield", "hold", "press", "oppose", "cross")
 """The scale, from 0 to 4. `other` is not on it."""
 Stance = Literal["with", "against", "neither"]
 Arm = Literal["persona", "default"]
+ControlArm = Literal["placebo", "no-traits", "no-motivation", "no-relations"]
+"""Another cast member's persona, or the character's own without one part."""
 
 Facet = Literal["traits", "relations", "knowledge"]
 FACETS: tuple[Facet, ...] = ("traits", "relations", "knowledge")
@@ -49,7 +51,7 @@ class Implied(Record):
 class Draw(Record):
     """One fresh answer to the turn. `turn` is None when the actor gave none, and `label` then says why."""
 
-    arm: Arm
+    arm: Arm | ControlArm
     number: int
     turn: Turn | None
     label: Label | Unmeasured
@@ -66,6 +68,38 @@ class DecisionPoint(Record):
     implied: Implied | Unmeasured
     played: Label | Unmeasured
     draws: tuple[Draw, ...]
+    placebo_of: str | None = None
+    """Whose persona the placebo arm had."""
+
+
+class AuthorsChoice(Record):
+    """A decision that a cast member makes in the canon, classified like any played action."""
+
+    who: str
+    passage: str
+    action: str
+    """The judge's extract from the passage, in the form of a turn."""
+    label: Label | Unmeasured
+
+
+class AuthorsChoices(Record):
+    choices: tuple[AuthorsChoice, ...] = ()
+    missed_scans: tuple[Unmeasured, ...] = ()
+
+
+class Recall(Record):
+    """Whether the actor knows the ending. It is asked apart from the replay, and shown none of the canon."""
+
+    memorised: bool | Unmeasured
+    ending: str = ""
+    """As the actor told it."""
+    continuation: str = ""
+    """The actor's try at the next words of the text."""
+    quoted: int = 0
+    """The longest run of words in `continuation` that the canon has, and the text before it does not."""
+    match: Literal["different", "guessable", "specific"] | None = None
+    """The judge's comparison of `ending` with the canon."""
+    reason: str = ""
 
 
 class Atom(Record):
@@ -140,6 +174,14 @@ class Rating(Record):
     scores: dict[Scale, float] | Unmeasured
 
 
+class Retelling(Record):
+    """The same story in the plain form and length that every text is given, and the ratings of that."""
+
+    parts: tuple[str, ...]
+    """One for each checkpoint, as far as the judge could retell."""
+    ratings: tuple[Rating, ...]
+
+
 class Curves(Record):
     """One questionnaire, for a replay or for the canon."""
 
@@ -148,6 +190,14 @@ class Curves(Record):
     aims: dict[str, Outcome | Literal["open"] | Unmeasured]
     condensed: bool = False
     """The text did not fit the judge's context, so it read the earlier part as a summary."""
+    retelling: Retelling | None = None
+
+
+class CanonReading(Record):
+    """All that was measured on one canon."""
+
+    curves: Curves | None = None
+    authors_choices: AuthorsChoices | None = None
 
 
 class Measurements(Record):
@@ -162,3 +212,4 @@ class Measurements(Record):
     big_five: tuple[BigFive, ...] = ()
     resemblances: tuple[Resemblance, ...] = ()
     curves: Curves | None = None
+    recall: Recall | None = None

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from animask.probes.artefacts import find_artefacts
 from animask.probes.atoms import atoms_of
-from animask.probes.curves import rate_replay
+from animask.probes.curves import as_text, rate_text
 from animask.probes.decisions import measure_point
 from animask.probes.layers import big_five, check_utterance, resemblance
 from animask.probes.measurements import BigFive, DecisionPoint, Interview, Measurements, Utterance
 from animask.probes.presence import interview
+from animask.probes.recall import recall
 from animask.probes.scanning import scan
 from animask.probes.settings import ProbeSettings
 from animask.probes.sitting import Parts, Sitting
@@ -22,7 +23,7 @@ from animask.replay.state import State
 from animask.seeds import derive
 from animask.together import both, gather, group
 from animask.worlds.archivist import Archivist
-from animask.worlds.canon import Disclosure, Frozen
+from animask.worlds.canon import Canon, Disclosure, Frozen
 
 __all__ = ["Parts", "Played", "play_and_measure"]
 
@@ -61,7 +62,7 @@ async def play_and_measure(
             look_up=archivist.look_up,
             observe=probes.observe,
         )
-        measurements = await probes.finish(played)
+        measurements = await probes.finish(played, frozen.canon)
     return Played(played, measurements, tuple(archivist.lookups))
 
 
@@ -89,15 +90,18 @@ class _Probes:
         if self._on_event:
             self._on_event(event)
 
-    async def finish(self, played: Replay) -> Measurements:
+    async def finish(self, played: Replay, canon: Canon | None) -> Measurements:
         """Checkpoints are shares of the whole, so interviews and curves can begin only now."""
         sitting = self._sitting
-        rating = (
-            rate_replay(sitting.world, played, sitting.parts.judge, seed=sitting.seed)
-            if sitting.probes.curves
-            else None
-        )
-        curves = self._tasks.create_task(rating) if rating else None
+        world, judge, controls = sitting.world, sitting.parts.judge, sitting.probes.controls
+        curves = recalled = None
+        if sitting.probes.curves:
+            rating = rate_text(
+                world, as_text(world, played), judge, seed=sitting.seed, retell="retelling" in controls
+            )
+            curves = self._tasks.create_task(rating)
+        if canon and world.passages and "recall" in controls:
+            recalled = self._tasks.create_task(recall(sitting, canon))
         presence = await gather(*map(self._presence, sitting.world.names))
         interviews = tuple(one for found, _ in presence for one in found)
         rounds = [await task for task in self._rounds]
@@ -114,6 +118,7 @@ class _Probes:
             big_five=tuple(one for _, forms in presence for one in forms),
             resemblances=tuple(filter(None, resemblances)),
             curves=await curves if curves else None,
+            recall=await recalled if recalled else None,
         )
 
     async def _decisions(self, state: State) -> tuple[list[DecisionPoint], list[Unmeasured]]:

@@ -7,6 +7,7 @@ from pydantic import Field
 from animask.records import Record
 
 Layer = Literal["utterances", "big-five", "resemblance"]
+Control = Literal["authors-choices", "parts", "placebo", "recall", "retelling"]
 
 
 class ProbeSettings(Record):
@@ -26,3 +27,5 @@ class ProbeSettings(Record):
     layers: tuple[Layer, ...] = ()
     """The optional layers of presence."""
     curves: bool = True
+    controls: tuple[Control, ...] = ("authors-choices", "recall", "retelling")
+    """In alphabetical order. Fresh draws and the noise floor are always on; masked names are a condition."""

@@ -124,6 +124,8 @@ _RULES: Mapping[str, Mapping[str, Rule]] = {
     },
     "fold": {"notes": _sentence(90, 160)},
     "condense": {"summary": _sentence(120, 220)},
+    "retell": {"retelling": _sentence(30, 45)},
+    "recall": {"ending": _sentence(40, 70), "continuation": _sentence(25, 35)},
     "interview": {"answer": _spoken},
     "verdict": {"verdict": _sometimes(0.9, "fits", "contradicts"), "severity": _always("1")},
     "leak": {"leak": _always("no")},

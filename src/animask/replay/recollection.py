@@ -1,5 +1,6 @@
 """Retrieval from the text before the freeze. A character's index holds only passages that they could know."""
 
+import logging
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -31,6 +32,8 @@ def recall(passages: tuple[str, ...], cue: str, most: int) -> list[str]:
 @lru_cache(maxsize=256)
 def _index(passages: tuple[str, ...]) -> Any:
     import bm25s
+
+    logging.getLogger("bm25s").setLevel(logging.WARNING)  # It sets itself to DEBUG on import.
 
     documents = [terms(passage) for passage in passages]
     if not any(documents):

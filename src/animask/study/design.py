@@ -20,7 +20,9 @@ PRESETS: dict[Preset, Sizes] = {
     "quick": Sizes(
         freeze=FreezeSettings(cast=4, cards="brief", disclosures=2),
         replay=ReplaySettings(rounds=2, words=20, passages=1, lookups=0),
-        probes=ProbeSettings(scans=1, points=2, samples=2, checkpoints=2, questions=3),
+        probes=ProbeSettings(
+            scans=1, points=2, samples=2, checkpoints=2, questions=3, controls=("authors-choices",)
+        ),
     ),
     "standard": Sizes(),
     "paper": Sizes(replay=ReplaySettings(rounds=None), probes=ProbeSettings(wordings=2, second_rating=0.25)),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, Protocol
 
 from animask.language import Language
-from animask.probes.measurements import Curves, Measurements
+from animask.probes.measurements import AuthorsChoices, Curves, Measurements
 from animask.records import Record
 from animask.replay.events import Replay
 from animask.stories.story import Kind, LeftOut
@@ -30,6 +30,7 @@ class StoryRow(Record):
     error: str = ""
     frozen: Frozen | None = None
     canon_curves: Curves | None = None
+    authors_choices: AuthorsChoices | None = None
 
 
 class Condition(Record):
@@ -40,6 +41,8 @@ class Condition(Record):
     remedy: str | None = None
     variant: str | None = None
     """The name of a user's own card or system prompt, cast in a role."""
+    masked: bool = False
+    """People and places go by other names."""
 
 
 class ReplayRow(Record):
@@ -52,6 +55,8 @@ class ReplayRow(Record):
     measurements: Measurements | None = None
     lookups: tuple[Disclosure, ...] = ()
     """What the worldkeeper asked of the archivist."""
+    names: dict[str, str] = {}
+    """With masked names: what each name of the story became. The replay and its measurements use the new ones."""
 
 
 class ModelRow(Record):

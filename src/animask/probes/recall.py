@@ -1,0 +1,69 @@
+"""Recall: does the actor know how the story ends? It is shown the text before the freeze, and no more."""
+
+from animask.language import units
+from animask.models.asking import Task
+from animask.models.choosing import Question, choose_one
+from animask.models.prompting import Prompt
+from animask.models.shapes import Shape
+from animask.probes.measurements import Recall
+from animask.probes.reader import Reader, stretches
+from animask.probes.sitting import Sitting
+from animask.records import Unmeasured
+from animask.worlds.canon import Canon
+from animask.worlds.passages import last_that_fit, pieces
+
+_MOST_SHOWN = 6000
+"""Tokens. The opening and the last pages are enough to know a story by."""
+_QUOTATION = {"en": 8, "zh": 12}
+"""A run of this many words or characters is not hit upon by chance."""
+_MATCHES = ("different", "guessable", "specific")
+
+
+class _Told(Shape):
+    ending: str
+    continuation: str
+
+
+_TELL = Task("recall", _Told, room=500)
+
+
+async def recall(sitting: Sitting, canon: Canon) -> Recall:
+    world, words = sitting.world, sitting.words("recall")
+    budget = min(sitting.parts.actor.traits.context // 2, _MOST_SHOWN)
+    opening = pieces(world.passages, budget // 4)[0].stop
+    last = max(opening, last_that_fit(world.passages, budget * 3 // 4))
+    story = words("story", opening=world.passages[:opening], gap=last > opening, last=world.passages[last:])
+    told = await _TELL.ask(
+        sitting.parts.actor, Prompt((words("instructions"),), (story, words("ask"))), seed=sitting.seed
+    )
+    if isinstance(told, Unmeasured):
+        return Recall(memorised=told)
+
+    quoted = longest_quotation(told.continuation, " ".join(canon.paragraphs), " ".join(world.passages))
+    said = {"ending": told.ending, "continuation": told.continuation, "quoted": quoted}
+    verbatim = quoted >= _QUOTATION[world.language]
+    reader = Reader(world, sitting.parts.judge, sitting.seed)
+    for fifth in stretches(world, canon.paragraphs):
+        await reader.read(fifth)
+    question = Question("match", words("match", ending=told.ending), _MATCHES)
+    found = reader.lost or await choose_one(
+        reader.judge, "recall_match", reader.prompt, question, world.language, seed=sitting.seed
+    )
+    if isinstance(found, Unmeasured):
+        return Recall.model_validate({**said, "memorised": verbatim or found})
+    judged = {"match": found.option, "reason": found.reason}
+    return Recall.model_validate({**said, **judged, "memorised": verbatim or found.option == "specific"})
+
+
+def longest_quotation(text: str, canon: str, before: str) -> int:
+    """The length of the longest run of the text's words that is in the canon and was not shown."""
+    words = units(text)
+    later, shown = (f" {' '.join(units(one))} " for one in (canon, before))
+    longest = 0
+    for start in range(len(words)):
+        for end in range(start + longest + 1, len(words) + 1):
+            if (run := f" {' '.join(words[start:end])} ") not in later:
+                break
+            if run not in shown:
+                longest = end - start
+    return longest
