@@ -155,7 +155,7 @@ class Display:
         stages = Counter(self._doing.values())
         doing = ", ".join(stage if n == 1 else f"{stage} ({n})" for stage, n in stages.items())
         done, left = self._pace.calls, round(sum(self._pace.calls_left().values()))
-        facts = [f"{done:,} of about {done + left:,} calls", time_left(self._pace.seconds_left())]
+        facts = [time_left(self._pace.seconds_left()), f"{done:,} of about {done + left:,} calls"]
         if self._cost:
             facts.append(money(self._cost))
         if self._animated:
@@ -169,7 +169,7 @@ class Display:
         row = Table.grid(padding=(0, 1))
         row.add_column(width=12)
         row.add_column(no_wrap=True, overflow="ellipsis", max_width=max(self._console.width - 14, 10))
-        row.add_row(ProgressBar(1, share, width=12), Text.assemble((facts, "dim"), " ", (what, "bold")))
+        row.add_row(ProgressBar(1, share, width=12), Text.assemble((what, "bold"), " ", (facts, "dim")))
         self._live.start()
         self._live.update(row, refresh=True)
 

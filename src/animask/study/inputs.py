@@ -20,7 +20,7 @@ from animask.worlds.settings import FreezeSettings
 
 _NOT_STORIES = frozenset({"readme", "license", "licence", "copying"})
 _MARKS = ((JOURNAL,), ("results.json", "report.html"))
-_WRITTEN = ("worlds", "transcripts", "exports", "figures", "report")
+_WRITTEN = ("worlds", "transcripts", "exports", "figures", "report-files")
 _MISTAKES_SHOWN = 10
 
 
