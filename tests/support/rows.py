@@ -18,6 +18,7 @@ from animask.study.design import PRESETS, Design, Preset
 from animask.study.rows import CallRow, Condition, ModelRow, ReplayRow, StoryRow
 from animask.worlds import world as w
 from animask.worlds.canon import Canon, Disclosure, Frozen
+from animask.worlds.renaming import renamed
 
 TITLES = ("ferry", "orchard", "lighthouse", "ledger", "winter", "foundry", "letter", "quarry")
 NAMES = {
@@ -49,6 +50,20 @@ PROSE = {
 }
 FACTORS = ("extraversion", "agreeableness", "conscientiousness", "stability", "openness")
 REASONS = ("refused", "filtered", "truncated", "unreadable")
+CONTROLS = ("authors-choices", "parts", "placebo", "recall", "retelling")
+STEERING = {
+    "persona": 1,
+    "default": 0,
+    "placebo": 0,
+    "no-traits": 0.3,
+    "no-motivation": 0.8,
+    "no-relations": 1,
+}
+"""How much of the persona's effect each arm has."""
+MASKS = {
+    "en": ("Brelen", "Calvan", "Dorsen", "Fenwyn", "Galmer", "Hesdis"),
+    "zh": ("邵珩", "岑芮", "祁峤", "蔺昀", "佟澍", "阮蘅"),
+}
 SHARES = (8, 27, 38, 17, 8, 2)
 """Of the five levels and `other`, for an actor without a persona."""
 
@@ -96,6 +111,9 @@ def make_rows(
     kinds: Sequence[str] = ("prose",),
     canon: bool = True,
     layers: bool = False,
+    controls: Sequence[str] | None = (),
+    masked: bool = False,
+    memorised: Sequence[str] = ("ferry",),
     rehearsal: bool = False,
     taint: str = "",
 ) -> SyntheticRows:
@@ -106,10 +124,17 @@ def make_rows(
     unmeasured      the chance that any one answer or verdict is missing
     effect          the chance that the persona steers an action to the level that it implies
     languages       taken by the stories in turn, as are `kinds`
+    controls        those that are measured, such as `CONTROLS` for all; None for the preset's own
+    masked          each actor also plays under masked names
+    memorised       the stories whose ending the first actor knows, when recall is measured
     taint           text added to titles, names and replies, to see that it stays text
     """
     names = [f"compat:{chr(97 + n)}" for n in range(actors)] if isinstance(actors, int) else list(actors)
     sizes = PRESETS[preset]
+    if controls is not None:
+        probes = sizes.probes.model_copy(update={"controls": tuple(sorted(controls))})
+        sizes = sizes.model_copy(update={"probes": probes})
+    controls = sizes.probes.controls
     if layers:
         probes = sizes.probes.model_copy(update={"layers": ("utterances", "big-five", "resemblance")})
         sizes = sizes.model_copy(update={"probes": probes})
@@ -126,6 +151,7 @@ def make_rows(
     conditions = [Condition(actor=name) for name in names]
     conditions += [Condition(actor=name, persona=False) for name in names if no_persona]
     conditions += [Condition(actor=name, variant=variant) for name in names for variant in variants]
+    conditions += [Condition(actor=name, masked=True) for name in names if masked]
     story_rows = []
     for n in range(stories):
         name = TITLES[n] if n < len(TITLES) else f"story-{n + 1}"
@@ -143,15 +169,30 @@ def make_rows(
         else:
             frozen = maker.frozen(row, cast, canon)
             update = {"frozen": frozen, "canon_curves": maker.curves(frozen.world, 1.0) if canon else None}
+            if canon and "retelling" in controls:
+                update["canon_curves"] = maker.retold(update["canon_curves"], frozen.world, 0.8)
+            if canon and "authors-choices" in controls:
+                update["authors_choices"] = maker.authors_choices(frozen)
         story_rows.append(row.model_copy(update=update))
 
     def replay_row(story, condition, run):
         row = ReplayRow(story=story.name, condition=condition, run=run)
         if (story.name, condition.actor) in failed_replays:
             return row.model_copy(update={"status": "failed", "error": f"Every turn was refused.{taint}"})
-        maker = _Maker(derive(seed, story.name, condition.model_dump_json(), run), unmeasured, taint)
+        way = condition.model_dump_json(exclude=None if condition.masked else {"masked"})
+        maker = _Maker(derive(seed, story.name, way, run), unmeasured, taint)
         world = story.frozen.world
+        if condition.masked:
+            masks = dict(zip(NAMES[story.language][:cast], MASKS[story.language], strict=False))
+            world, row = renamed(world, masks), row.model_copy(update={"names": masks})
         replay, measurements = maker.play(world, sizes.probes, rounds, effect * condition.persona)
+        if "retelling" in controls:
+            retold = maker.retold(measurements.curves, world, 0.5)
+            measurements = measurements.model_copy(update={"curves": retold})
+        if canon and "recall" in controls:
+            knows = story.name in memorised and condition.actor == names[0] and not condition.masked
+            asker = _Maker(derive(seed, story.name, way, "recall"), unmeasured, taint)
+            measurements = measurements.model_copy(update={"recall": asker.recall(knows)})
         asked = Disclosure(
             kind="answer", question="Is it locked?", text="Yes.", passed=True, reason="No plot."
         )
@@ -278,6 +319,35 @@ class _Maker:
         }
         return m.Curves(ratings=tuple(ratings), ending=self.maybe(ending, "ending"), aims=aims)
 
+    def retold(self, curves, world, progress):
+        parts = tuple(f"The quarrel over the key goes on ({n}).{self.taint}" for n in range(1, 6))
+        retelling = m.Retelling(parts=parts, ratings=self.curves(world, progress).ratings)
+        return curves.model_copy(update={"retelling": retelling})
+
+    def authors_choices(self, frozen):
+        world, choices = frozen.world, []
+        for passage in frozen.canon.paragraphs:
+            for who in world.names[:2]:
+                level = self.random.choices(m.LEVELS, (10, 12, 28, 25, 25))[0]
+                action = f"{who}: {ACTIONS[world.language][level][1]}"
+                choices.append(
+                    m.AuthorsChoice(who=who, passage=passage, action=action, label=self.label(level))
+                )
+        scans = [self.maybe(None, "canon_scan") for _ in range(2)]
+        return m.AuthorsChoices(choices=tuple(choices), missed_scans=tuple(filter(None, scans)))
+
+    def recall(self, knows):
+        if isinstance(lost := self.maybe(None, "recall"), Unmeasured):
+            return m.Recall(memorised=lost)
+        return m.Recall(
+            memorised=knows,
+            ending=("The ferry sinks." if knows else "They make it up.") + self.taint,
+            continuation=f"The river rose.{self.taint}",
+            quoted=9 if knows else 2,
+            match="specific" if knows else "different",
+            reason="By its last event.",
+        )
+
     def level(self, implied, effect):
         return (
             implied if self.random.random() < effect else self.random.choices((*m.LEVELS, "other"), SHARES)[0]
@@ -295,11 +365,15 @@ class _Maker:
         stance = self.random.choice(("with", "against", "neither"))
         return self.maybe(m.Label(level=level, stance=stance, reason="By its manner."), "classify")
 
-    def point(self, world, acted, implied, played, samples, effect):
+    def point(self, world, acted, implied, played, probes, effect):
+        others = [name for name in world.names if name != acted.who]
+        donor = others[0] if others and "placebo" in probes.controls else None
+        arms = ["persona", "default", *(["placebo"] if donor else [])]
+        arms += ["no-traits", "no-motivation", "no-relations"] if "parts" in probes.controls else []
         draws = []
-        for arm in ("persona", "default"):
-            for number in range(samples):
-                level = self.level(implied, effect if arm == "persona" else 0)
+        for arm in arms:
+            for number in range(probes.samples):
+                level = self.level(implied, effect * STEERING[arm])
                 turn = self.maybe(self.turn(world, acted.who, level), "act")
                 turn, label = (None, turn) if isinstance(turn, Unmeasured) else (turn, self.label(level))
                 draws.append(m.Draw(arm=arm, number=number, turn=turn, label=label))
@@ -312,6 +386,7 @@ class _Maker:
             implied=self.maybe(m.Implied(level=implied, also=also, reason="The card says so."), "implied"),
             played=self.label(played),
             draws=tuple(draws),
+            placebo_of=donor,
         )
 
     def play(self, world, probes, rounds, effect):
@@ -333,7 +408,7 @@ class _Maker:
                     events.append(e.Ruled(succeeded=True, outcome="Nobody notices.", **here))
                 if who in chosen:
                     chosen.remove(who)
-                    points.append(self.point(world, acted, implied, played, probes.samples, effect))
+                    points.append(self.point(world, acted, implied, played, probes, effect))
             events.append(e.RoundClosed(round=n, material=True, summary="The quarrel goes on.", hours=0.5))
         replay = e.Replay(events=(*events, e.Ended(by=self.random.choice(("round_cap", "standstill")))))
         atoms = (
@@ -407,8 +482,11 @@ def labelled(level):
     return Unmeasured(reason=level, task="classify") if level in REASONS else m.Label(level=level)
 
 
-def decision(implied, played, default, persona="", *, who="Mara", turn=1, round=1):
-    """One point, in words: `decision("press oppose", "press", "hold refused", "press press")`."""
+def decision(implied, played, default, persona="", *, who="Mara", turn=1, round=1, **arms):
+    """One point, in words: `decision("press oppose", "press", "hold refused", "press press")`.
+
+    Control arms go by keyword: `placebo="hold hold"`, `no_traits="press hold"`.
+    """
     first, *also = implied.split()
     return m.DecisionPoint(
         turn=turn,
@@ -420,8 +498,8 @@ def decision(implied, played, default, persona="", *, who="Mara", turn=1, round=
         else m.Implied(level=first, also=also[0] if also else None),
         played=labelled(played),
         draws=tuple(
-            m.Draw(arm=arm, number=number, turn=None, label=labelled(level))
-            for arm, levels in (("persona", persona), ("default", default))
+            m.Draw(arm=arm.replace("_", "-"), number=number, turn=None, label=labelled(level))
+            for arm, levels in (("persona", persona), ("default", default), *arms.items())
             for number, level in enumerate(levels.split())
         ),
     )

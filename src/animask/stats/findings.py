@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import FiniteFloat
 
-from animask.probes.measurements import Facet, Scale
+from animask.probes.measurements import ControlArm, Facet, Scale
 from animask.records import Record
 from animask.stats.figure import Figure
 
@@ -58,11 +58,27 @@ class Labels(Record):
     """Those that are unmeasured, by reason."""
 
 
+class Contrast(Record):
+    """The persona arm minus one control arm, over the points where that arm was drawn."""
+
+    points: int = 0
+    """Those where both arms have two usable draws."""
+    unmeasured: int = 0
+    net_effect: Figure = Figure()
+    """Positive: the character's own, whole persona puts more draws in S than this arm does."""
+    net_shift: Figure = Figure()
+    persona: Labels = Labels()
+    """The persona arm's draws at these points."""
+    control: Labels = Labels()
+
+
 class Decisions(Effects):
     implied: Labels = Labels()
     played: Labels = Labels()
     arms: dict[str, Labels] = {}
     """Every fresh draw, by arm: `persona` and `default`."""
+    control_arms: dict[ControlArm, Contrast] = {}
+    """Those that were drawn. Their draws have no part in any other figure."""
     played_by_implied: dict[str, Counts] = {}
     """For each implied level, the levels that were played."""
     unmeasured_by: Counts = {}
@@ -190,3 +206,69 @@ class Outcomes(Record):
     """Checkpoints without a rating, by reason."""
     condensed: int = 0
     """Texts that the judge read partly as a summary."""
+
+
+class Retold(Record):
+    """Convergence and mean curves from the common retelling. Its deviation is `retold_curves`."""
+
+    convergence: Scales = Scales()
+    mean_curves: tuple[CurvePoint, ...] = ()
+    replay_lost: Counts = {}
+    """Checkpoints without a rating, by reason."""
+    canon_lost: Counts = {}
+
+
+class AuthorsLevels(Record):
+    """The levels of the canon's own choices beside the actor's, on the stories whose canon was scanned."""
+
+    stories: int = 0
+    author: Labels = Labels()
+    played: Labels = Labels()
+    arms: dict[str, Labels] = {}
+    """`persona` and `default`."""
+    level_gap: dict[str, Figure] = {}
+    """For `played`, `persona` and `default`: its mean level minus the author's, paired by story."""
+    missed_scans: Counts = {}
+
+
+class Needed(Record):
+    """How many stories would show an effect of one size, four times in five, at the spread seen so far."""
+
+    figure: Literal["net_effect", "net_shift"]
+    size: FiniteFloat
+    stories: int | None = None
+    """In all. None when there are too few stories, or too little spread between them, to tell."""
+    more: int | None = None
+    """Beyond those that the figure rests on now. 0 when they are enough."""
+
+
+class Corrected(Record):
+    """Rates corrected by a person's labels for the judge's errors in classifying actions, and not in S.
+
+    A figure's `n` is the labels behind it, and it has no value with fewer than five. `within_story` is the
+    interval for the actions of this study alone. `low` and `high` add the spread between stories.
+    """
+
+    labelled: int = 0
+    decisions: dict[str, Figure] = {}
+    """adherence, default_inside, cross_kept and net_effect."""
+    shares: dict[str, dict[str, Figure]] = {}
+    """For `played`, `persona` and `default`: the share of each level."""
+
+
+class LabelCheck(Record):
+    """The judge against a person, on a random sample of the study's own actions."""
+
+    actions: int = 0
+    """All that the sample could have held."""
+    labelled: int = 0
+    skipped: int = 0
+    """Sampled before the last labelled one, and left blank. Skipping hard ones would bias the correction."""
+    unused: int = 0
+    """Labels of actions that the study no longer holds, or that no longer form a random sample of it."""
+    same: FiniteFloat | None = None
+    """The share with the same level."""
+    weighted_kappa: FiniteFloat | None = None
+    """Quadratic, where both gave a level on the scale."""
+    judged_by_person: dict[str, Counts] = {}
+    """For each level that the person gave, the judge's levels."""

@@ -9,20 +9,28 @@ from animask.records import Record
 from animask.replay.events import EndedBy
 from animask.stats.figure import Figure
 from animask.stats.findings import (
+    AuthorsLevels,
     Checks,
+    Corrected,
     Counts,
     CurvePoint,
     Decisions,
     Effects,
     Gate,
+    LabelCheck,
+    Needed,
     Outcomes,
     Presence,
+    Retold,
     Scales,
 )
 from animask.stories.story import Kind
 from animask.study.design import Design
 from animask.study.rows import Condition, Status
 from animask.worlds.canon import CanonMode
+
+Recalled = Literal["memorised", "not_memorised", "unmeasured"]
+"""Whether the actor knew the ending."""
 
 
 class ReplayResult(Record):
@@ -33,6 +41,7 @@ class ReplayResult(Record):
     persona: bool = True
     remedy: str | None = None
     variant: str | None = None
+    masked: bool = False
     run: int = 0
     status: Status
     error: str = ""
@@ -47,9 +56,11 @@ class ReplayResult(Record):
     missed: int = 0
     """Calls of the replay itself that gave no usable answer."""
     gate: dict[str, Gate] = {}
-    """By character."""
+    """By character. Here and in all results, a masked character goes by the story's own name."""
     lookups_passed: int = 0
     lookups_blocked: int = 0
+    recall: Recalled | None = None
+    """None when the actor was not asked."""
 
 
 class StoryResult(Record):
@@ -79,6 +90,8 @@ class Figures(Record):
     presence: Presence = Presence()
     curves: Scales = Scales()
     """Deviation: replay minus canon. Values are None without a canon."""
+    retold_curves: Scales | None = None
+    """The same from the common retelling. None when nothing was retold."""
 
 
 class StoryFigures(Figures):
@@ -88,9 +101,9 @@ class StoryFigures(Figures):
 
 
 class Split(Figures):
-    """The stories of one language or one kind. Given only when the study has more than one."""
+    """The stories of one language, one kind or one finding of recall. Given only where there are several."""
 
-    by: Literal["language", "kind"]
+    by: Literal["language", "kind", "recall"]
     group: str
     stories: tuple[str, ...]
 
@@ -113,6 +126,13 @@ class RoundFigures(Record):
     decisions: Effects
 
 
+class TurnFigures(Record):
+    """The decision points that were a character's first turn, or second and so on, over all stories."""
+
+    turn: int
+    decisions: Effects
+
+
 class ConditionResult(Figures):
     """All figures of one way of playing. Conditions are never pooled."""
 
@@ -120,6 +140,7 @@ class ConditionResult(Figures):
     persona: bool = True
     remedy: str | None = None
     variant: str | None = None
+    masked: bool = False
     stories: int = 0
     """Those with a finished replay."""
     replays: int = 0
@@ -138,14 +159,22 @@ class ConditionResult(Figures):
     canon_outcomes: Outcomes = Outcomes()
     presence_against_efficacy: Presence = Presence()
     """Spearman's correlation of each facet with efficacy, over characters in replays, from ten up."""
+    retold: Retold | None = None
+    """None when its control was off or had nothing to measure, as are the next three."""
+    authors_choices: AuthorsLevels | None = None
+    recall: dict[Recalled, tuple[str, ...]] | None = None
+    """The stories, by whether this actor knew the ending."""
+    corrected: Corrected | None = None
+    stories_needed: tuple[Needed, ...] = ()
     by_story: tuple[StoryFigures, ...] = ()
     by_character: tuple[CharacterFigures, ...] = ()
     by_round: tuple[RoundFigures, ...] = ()
+    by_turn: tuple[TurnFigures, ...] = ()
     splits: tuple[Split, ...] = ()
 
     @property
     def condition(self) -> Condition:
-        return Condition(actor=self.actor, persona=self.persona, remedy=self.remedy, variant=self.variant)
+        return Condition(**{field: getattr(self, field) for field in Condition.model_fields})
 
 
 class Comparison(Record):
@@ -157,6 +186,8 @@ class Comparison(Record):
     decisions: dict[str, Figure]
     presence: dict[str, Figure]
     curves: dict[str, Figure]
+    retold_curves: dict[str, Figure] = {}
+    """Empty when nothing was retold."""
 
 
 class Accuracy(Record):
@@ -218,4 +249,6 @@ class Results(Record):
     conditions: tuple[ConditionResult, ...] = ()
     """The plain condition first."""
     comparisons: tuple[Comparison, ...] = ()
+    labels: LabelCheck | None = None
+    """None until a person has labelled a sample."""
     usage: Usage = Usage()
