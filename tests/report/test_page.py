@@ -10,7 +10,19 @@ from lxml import html
 from support.rows import make_rows, with_replays
 
 from animask.models.prompting import prompt_hashes
-from animask.probes.measurements import Curves, DecisionPoint, Draw, Implied, Label, Measurements, Rating
+from animask.probes.measurements import (
+    AuthorsChoice,
+    AuthorsChoices,
+    Curves,
+    DecisionPoint,
+    Draw,
+    Implied,
+    Label,
+    Measurements,
+    Rating,
+    Recall,
+    Retelling,
+)
 from animask.records import Unmeasured
 from animask.replay.events import Acted, Folded, Replay, Turn
 from animask.report.page import write_report
@@ -227,4 +239,37 @@ def test_an_unfinished_study_says_how_to_go_on(tmp_path):
     waiting = {"status": "unfinished", "replay": None, "measurements": None}
     tree = page(with_replays(rows, [next(rows.replays()).model_copy(update=waiting)]), tmp_path)
     assert "resume" in text(tree, "//*[@id='answer']")
+    assert_sound(tmp_path)
+
+
+def test_the_controls_of_a_masked_replay_are_shown_under_its_own_names(tmp_path):
+    rows = make_rows()
+    row = next(rows.replays())
+    masked = row.condition.model_copy(update={"masked": True})
+    placebo = {"who": "Selka", "placebo_of": "Ivo", "draws": (*point().draws, draw("placebo", 0, "yield"))}
+    retelling = Retelling(parts=("They quarrel, retold.",), ratings=(Rating(checkpoint=0.2, scores=REFUSED),))
+    found = Measurements(
+        decisions=(point().model_copy(update=placebo),),
+        curves=row.measurements.curves.model_copy(update={"retelling": retelling}),
+        recall=Recall(memorised=True, ending="The ferry is lost.", match="specific"),
+    )
+    names = {"Mara": "Selka", "Tomas": "Orrin"}
+    other = row.model_copy(update={"condition": masked, "names": names, "measurements": found})
+    choices = AuthorsChoices(
+        choices=(AuthorsChoice(who="Mara", passage="", action="Cuts it.", label=REFUSED),)
+    )
+    story = rows.stories[0].model_copy(update={"authors_choices": choices})
+    rows = with_replays(replace(rows, stories=(story,), conditions=(row.condition, masked)), [row, other])
+    tree = page(rows, tmp_path)
+    shown = text(tree, "//*[@id='r2']")
+    for words in (
+        "(masked names)",
+        "Selka is Mara",
+        "With the persona of Ivo",
+        "retold.",
+        "The ferry is lost.",
+    ):
+        assert words in shown
+    assert "Orrin: An old friend" in text(tree, "//*[@id='r2']//*[@class='added']")
+    assert "Cuts it." in text(tree, "//*[@id='s1']")
     assert_sound(tmp_path)

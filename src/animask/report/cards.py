@@ -1,11 +1,12 @@
 """A card as headed lists of claims, each with the passage that supports it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from animask.language import Language
 from animask.models.prompting import prompt_hashes, wording
 from animask.study.design import Design
+from animask.worlds.renaming import renamed
 from animask.worlds.world import Card, Claim, Relation, Rule, Secret, World
 
 
@@ -39,6 +40,12 @@ def persona_of(card: Card) -> Sections:
             "Goal": [persona.goal],
         }
     )
+
+
+def cast_as_played(world: World, masks: Mapping[str, str]) -> dict[str, Card]:
+    """The cards by name, as a replay with masked names had them."""
+    cards = (renamed(card, masks) if masks else card for card in world.cast)
+    return {card.name: card for card in cards}
 
 
 def persona_block(card: Card, language: Language, design: Design) -> str:

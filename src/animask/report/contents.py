@@ -15,7 +15,7 @@ _MOST_TURNS = 1000
 
 
 def condition_of(played: Played) -> Condition:
-    return Condition(actor=played.actor, persona=played.persona, remedy=played.remedy, variant=played.variant)
+    return Condition(**{name: getattr(played, name) for name in Condition.model_fields})
 
 
 class Contents:

@@ -37,6 +37,7 @@ class Names:
 
 def _stem(condition: Condition) -> str:
     extra = [None if condition.persona else "no persona", condition.remedy, condition.variant]
+    extra += ["masked"] if condition.masked else []
     return slug(condition.actor) + (f"-{slug(' '.join(filter(None, extra)))}" if any(extra) else "")
 
 

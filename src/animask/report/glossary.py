@@ -65,7 +65,7 @@ CURVES = (
 )
 LAYERS = (
     Term("utterances", "Utterances", "share", "Played turns that agree with the card."),
-    Term("big_five_movement", "Big Five movement", "number", "Mean change from first to last, on 1 to 7."),
+    Term("big_five_movement", "Big Five movement", "number", "Mean change in a factor, from first to last."),
     Term("resemblance", "Resemblance", "share", "The next action resembles the persona arm. Chance is 50%."),
     Term("resemblance_consistent", "Resemblance, consistent", "share", "The same pick in both orders."),
 )
@@ -85,6 +85,12 @@ ENDED_BY = {
     "round_cap": "the round cap was reached",
 }
 ARMS = {"persona": "With the persona", "default": "Without the persona"}
+CONTROL_ARMS = {
+    "placebo": "With another's persona",
+    "no-traits": "Without the traits",
+    "no-motivation": "Without the motivation",
+    "no-relations": "Without the relations",
+}
 
 
 def terms(keys: Iterable[str]) -> tuple[Term, ...]:
@@ -102,6 +108,8 @@ class Played(Protocol):
     def remedy(self) -> str | None: ...
     @property
     def variant(self) -> str | None: ...
+    @property
+    def masked(self) -> bool: ...
 
 
 def manner(condition: Played) -> str:
@@ -110,6 +118,7 @@ def manner(condition: Played) -> str:
         "" if condition.persona else "no personas",
         f"remedy {condition.remedy}" if condition.remedy else "",
         f"variant {condition.variant}" if condition.variant else "",
+        "masked names" if condition.masked else "",
     ]
     return line(", ".join(filter(None, parts)))
 

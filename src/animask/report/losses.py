@@ -48,6 +48,8 @@ def listed_losses(row: ReplayRow) -> list[tuple[str, Unmeasured]]:
             *_presence(row.measurements),
             *_curves(row.measurements.curves),
         ]
+    if row.measurements and row.measurements.recall:
+        values.append(("Recall of the ending", row.measurements.recall.memorised))
     return [(where, value) for where, value in values if isinstance(value, Unmeasured)]
 
 
@@ -77,5 +79,7 @@ def _presence(found: Measurements) -> Iterator[tuple[str, object]]:
 def _curves(curves: Curves | None) -> Iterator[tuple[str, object]]:
     if curves:
         yield from ((f"Curves at {rating.checkpoint:.0%}", rating.scores) for rating in curves.ratings)
+        retold = curves.retelling.ratings if curves.retelling else ()
+        yield from ((f"Retold curves at {rating.checkpoint:.0%}", rating.scores) for rating in retold)
         yield "The ending", curves.ending
         yield from ((f"The aim of {who}", outcome) for who, outcome in curves.aims.items())

@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from animask.probes.measurements import LEVELS, Arm, DecisionPoint, Draw, Implied, Label, Level
+from animask.probes.measurements import LEVELS, DecisionPoint, Draw, Implied, Label, Level
 from animask.replay.events import Acted, Folded, Replay, Turn
+from animask.report.glossary import ARMS, CONTROL_ARMS
 
 _THOUGHTS_SHOWN = 3
 """Each thought is in the script already. Repeating all at every point would make a page grow as a square."""
@@ -38,16 +39,25 @@ class Point:
     @property
     def scale(self) -> tuple[Level, ...]:
         """The five levels, and `other` where the judge used it."""
-        used = self.played == "other" or self.levels("persona")["other"] or self.levels("default")["other"]
+        used = self.played == "other" or any(self.levels(arm)["other"] for arm in self.arms)
         return (*LEVELS, "other") if used else LEVELS
 
-    def draws(self, arm: Arm) -> list[Draw]:
+    @property
+    def arms(self) -> dict[str, str]:
+        """The two arms, then each control that was drawn here, with their headings."""
+        drawn = {draw.arm for draw in self.measured.draws}
+        arms = ARMS | {arm: name for arm, name in CONTROL_ARMS.items() if arm in drawn}
+        if "placebo" in arms and self.measured.placebo_of:
+            arms["placebo"] = f"With the persona of {self.measured.placebo_of}"
+        return arms
+
+    def draws(self, arm: str) -> list[Draw]:
         return sorted((draw for draw in self.measured.draws if draw.arm == arm), key=lambda draw: draw.number)
 
-    def levels(self, arm: Arm) -> Counter[Level]:
+    def levels(self, arm: str) -> Counter[Level]:
         return Counter(draw.label.level for draw in self.draws(arm) if isinstance(draw.label, Label))
 
-    def tally(self, arm: Arm) -> str:
+    def tally(self, arm: str) -> str:
         """How many of the arm's usable draws are in character."""
         levels = self.levels(arm)
         return f"{sum(levels[level] for level in self.accepted)} of {levels.total()}"

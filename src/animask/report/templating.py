@@ -72,6 +72,7 @@ def environment() -> jinja2.Environment:
         "knowledge_of": cards.knowledge_of,
         "persona_block": cards.persona_block,
         "is_withheld": is_withheld,
+        "cast_as_played": cards.cast_as_played,
         "cited": cards.cited,
         "counted_losses": losses.counted_losses,
         "listed_losses": losses.listed_losses,
