@@ -89,7 +89,7 @@ async def test_one_mara_one_mother_one_stranger_and_the_narrator():
 async def test_a_card_holds_no_secret_of_another_and_no_invented_memory():
     def knowledge(request):
         all_seen = {"witnessed": [{"first": 1, "last": 3}]}
-        if "Write as Mara" in text_of(request):
+        if "Write as Mara." in text_of(request):
             return all_seen | {"secrets": [{"text": "I hid the deed inside the clock.", "at": 2}]}
         memories = ["Mara hid the deed in the clock.", "A stranger came to the door.", "I won at roulette."]
         return all_seen | {"memories": [{"text": text, "at": 3} for text in memories]}
