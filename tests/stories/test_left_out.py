@@ -156,10 +156,16 @@ def test_a_file_with_no_title_keeps_its_first_paragraph(read):
 
 def test_terminal_controls_are_removed_and_markup_stays_text(read):
     line = "She wrote <script>, {{ 7*7 }}, =SUM(A1) and [/red] in the book."
-    assert read(f"{tales.TITLE}\n\n{tales.BODY}\n\n\x1b{line}\x07").paragraphs[-1] == line
+    assert read(f"{tales.TITLE}\n\n{tales.BODY}\n\n\x1b[32m{line}\x1b[0m\x07").paragraphs[-1] == line
 
 
 @pytest.mark.parametrize("name", ["The End", "Notes", "The Argument"])
 def test_a_last_chapter_whose_name_looks_like_matter_is_kept(read, name):
     story = read(f"{tales.TITLE}\n\n{CHAPTERS.replace('Chapter 3', f'Chapter 3{GAP}{name}')}")
     assert story.paragraphs[-2:] == tales.PARAGRAPHS[-2:]
+
+
+def test_a_manuscript_opens_with_an_address(read):
+    address = "Ann Other\n12 Dyke Road\nann@example.org\n\nabout 400 words"
+    story = read(f"{address}\n\n{tales.TITLE}\n\nby Ann Other\n\n{tales.BODY}\n\nEND")
+    assert (story.title, story.paragraphs) == (tales.TITLE, tales.PARAGRAPHS)

@@ -16,6 +16,7 @@ _MARKS = (
 # Files labelled with the narrow encoding nearly always use characters of the wider one.
 _WIDER = {"ascii": "cp1252", "iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")  # Left in text that was saved from a terminal.
 _FREQUENT = re.compile("[的一是了不在人有我他她你之也而以曰其，。]")
 _WESTERN = re.compile("[‘’“”–—…\xa0£©«»°àáâäçèéêëíîïñóôöúûüæœßÀÇÉÓ]")
 _MOJIBAKE = re.compile("â€[™œ\x9d˜”“¦]|Ã[©¨¡³±¼¶¤]")
@@ -37,7 +38,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
             warnings.append(
                 f"The file is not UTF-8 and was read as {name}. If it looks wrong, pass --encoding."
             )
-    text = text.strip("\x00\x1a").removeprefix("\ufeff")
+    text = _COLOUR.sub("", text.strip("\x00\x1a").removeprefix("\ufeff"))
     damaged = text.count("\ufffd")
     if (len(_CONTROL.findall(text)) + damaged) * 20 > len(text):
         raise InputError(

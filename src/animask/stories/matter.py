@@ -82,6 +82,10 @@ def _front_section(blocks: list[Block], start: int, trimmed: Trimmed) -> tuple[i
     if what := run_in_matter(block.text):
         return start + 1, what
     if lines := _credit_lines(blocks, start):
+        byline = _BYLINE.match(block.text)
+        if start > 1 and byline and byline["name"] and trimmed.title.startswith(byline["name"]):
+            # A manuscript opens with its author's name and address. The title stands above the byline.
+            trimmed.title = trimmed.last_title = one_line(blocks[start - 1].text)
         return start + lines, "title page"
     if is_legal(block.text):
         return start + 1, "licence"

@@ -45,7 +45,7 @@ def paragraphs_of(pages: list[list[Line]]) -> list[Block]:
         a.baseline - b.baseline for a, b in pairwise(every) if a.page == b.page and not ends_sentence(a.text)
     ]
     leading = median([step for step in steps if step > size / 2] or [size * 1.2])
-    furniture = _furniture(pages, leading)
+    furniture = _furniture(pages, size, leading)
     notes = [line for page in pages for line in _footnotes([x for x in page if x not in furniture], size)]
     gone = {*furniture, *notes}
     lines = [line for line in every if line not in gone]
@@ -68,9 +68,10 @@ def paragraphs_of(pages: list[list[Line]]) -> list[Block]:
     ]
 
 
-def _furniture(pages: list[list[Line]], leading: float) -> set[Line]:
+def _furniture(pages: list[list[Line]], size: float, leading: float) -> set[Line]:
     """Lines at the head or foot that recur at one height, unchanged or with the number of their page."""
-    edges = [line for page in pages for line in _edges(page, leading)]
+    # Large type at the head of a page is a chapter's number.
+    edges = [line for page in pages for line in _edges(page, leading) if line.size < size * 1.25]
     counts = Counter(sign for line in edges for sign in _signs(line))
     title = next(
         (key(line.text) for page in pages[:1] for line in page if not _FOLIO.fullmatch(line.text)), ""
