@@ -13,6 +13,7 @@ from animask.study.mistakes import explained, only_known
 STAGE_OF = {size: stage for stage, settings in Sizes() for size in type(settings).model_fields}
 
 _PLACES = ("freeze_at", "canon_until")
+_SETS = {size for _, settings in Sizes() for size, value in settings if isinstance(value, tuple)}
 _SWITCHES = {size for _, settings in Sizes() for size, value in settings if isinstance(value, bool)}
 
 
@@ -36,10 +37,10 @@ def _meant(size: str, value: Any) -> object:
         return place(size, value)
     if size == "rounds" and value == "paper":
         return None
-    if size == "layers" and isinstance(value, str | list | tuple):
-        layers = value.replace(",", " ").split() if isinstance(value, str) else value
+    if size in _SETS and isinstance(value, str | list | tuple):
+        names = value.replace(",", " ").split() if isinstance(value, str) else value
         # Their order changes nothing, so it must not tell two designs apart.
-        return sorted(set(map(str, layers)))
+        return sorted(set(map(str, names)))
     if not math.isfinite(_number(value) or 0):
         raise InputError(f"The setting {size} cannot be {value!r}: it should be a finite number.")
     return value
