@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from animask.report.glossary import CURVES, label
-from animask.report.numbers import across, bare, detected, finding, interval, number, span
+from animask.report.numbers import across, bare, detected, finding, interval, number, span, with_interval
 from animask.report.text import counted, listed
 from animask.stats.figure import FEWEST_STORIES, Figure
 from animask.study.results_records import Comparison, ConditionResult, Results
@@ -34,7 +34,13 @@ def answer(results: Results) -> Answer:
     if not played:
         return Answer("Nothing was measured.", ("No replay finished, so nothing was measured.",))
     drawn = [condition for condition in played if condition.decisions.net_effect.value is not None]
-    certainty = (*_not_ruled_out(drawn), *_coverage(drawn), *_missing(drawn), *([SCOPE] if drawn else []))
+    certainty = (
+        *_not_ruled_out(drawn),
+        *_coverage(drawn),
+        *_missing(drawn),
+        *_corrected(drawn),
+        *([SCOPE] if drawn else []),
+    )
     if len(played) > 1:
         effects = [_effect(condition, briefly=True) for condition in played[:_MOST_NAMED]]
         if more := len(played) - len(effects):
@@ -47,7 +53,7 @@ def answer(results: Results) -> Answer:
         )
         return Answer(_headline(played), tuple(effects), certainty, rest)
     [only] = played
-    rest = (*_kept(only), *_gate(played), *_curves(only))
+    rest = (*_kept(only), *_placebo(only), *_gate(played), *_curves(only))
     return Answer(_headline(played), (_effect(only), *_boldness(only)), certainty, rest)
 
 
@@ -157,6 +163,26 @@ def _missing(drawn: list[ConditionResult]) -> list[str]:
         and detected(effect)
         and effect.bounds.low <= 0 <= effect.bounds.high
     ]
+
+
+def _corrected(drawn: list[ConditionResult]) -> list[str]:
+    return [
+        f"Corrected by a person's labels, the effect on {label(each)} is {with_interval(effect, 'share_gap')}"
+        + (": no effect detected." if finding(effect) == "undetected" else ".")
+        for each in drawn[:_MOST_NAMED]
+        if each.corrected and interval(effect := each.corrected.decisions.get("net_effect", Figure()))
+    ]
+
+
+def _placebo(condition: ConditionResult) -> list[str]:
+    arm = condition.decisions.control_arms.get("placebo")
+    if not arm or not interval(arm.net_effect):
+        return []
+    size = with_interval(arm.net_effect, "share_gap")
+    if not detected(arm.net_effect):
+        return [f"No difference was detected between a character's own persona and another's: {size}."]
+    way = "more" if finding(arm.net_effect) == "above" else "less"
+    return [f"A character's own persona kept it in character {way} often than another's did: {size}."]
 
 
 def _kept(condition: ConditionResult) -> list[str]:

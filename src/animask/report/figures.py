@@ -10,9 +10,10 @@ from animask.language import HAN
 from animask.report import charts, drawing, paper
 from animask.report.charts import Chart, Row
 from animask.report.files import Names, write_whole
-from animask.report.glossary import CURVES, PRESENCE, Unit, label
+from animask.report.glossary import CONTROL_ARMS, CURVES, PRESENCE, Unit, label
 from animask.report.numbers import across
 from animask.report.text import has_chinese, shortened
+from animask.stats.findings import CurvePoint
 from animask.study.results_records import ConditionResult, Results
 from animask.study.rows import Rows
 
@@ -68,7 +69,9 @@ def plots(results: Results, naming: Naming = str) -> Iterator[Plot]:
         effects += [Row(f"As {naming(each.who)}", each.decisions.net_effect) for each in only.by_character]
     yield from _forest("net-effect", "What the persona changed", effects, "share_gap", _EFFECT)
     yield from _efficacy(played)
-    yield from _curves(played)
+    yield from _curves("curves", "Story curves", {name: each.mean_curves for name, each in played.items()})
+    retold = {name: each.retold.mean_curves for name, each in played.items() if each.retold}
+    yield from _curves("retold-curves", "Story curves after a common retelling", retold)
     for group, terms, title, axis in _READINGS:
         found = [
             Row(term.name + (f": {name}" if len(played) > 1 else ""), getattr(getattr(each, group), term.key))
@@ -110,20 +113,20 @@ def _efficacy(played: dict[str, ConditionResult]) -> Iterator[Plot]:
         yield Plot("efficacy", "Efficacy against chance", build, (*key, *_intervals(rows)))
 
 
-def _curves(played: dict[str, ConditionResult]) -> Iterator[Plot]:
+def _curves(stem: str, title: str, series: dict[str, tuple[CurvePoint, ...]]) -> Iterator[Plot]:
     # A condition that lacks a story has another mean canon, so it gets a chart of its own.
     groups: dict[object, list[str]] = {}
-    for name, each in played.items():
-        if any(point.replay.value is not None for point in each.mean_curves):
-            groups.setdefault(tuple(point.canon.value for point in each.mean_curves), []).append(name)
+    for name, points in series.items():
+        if any(point.replay.value is not None for point in points):
+            groups.setdefault(tuple(point.canon.value for point in points), []).append(name)
     most = len(charts.SERIES)
     batches = [
         names[start : start + most] for names in groups.values() for start in range(0, len(names), most)
     ]
     for place, names in enumerate(batches):
-        build = partial(charts.curves, {name: played[name].mean_curves for name in names})
+        build = partial(charts.curves, {name: series[name] for name in names})
         note = "Mean ratings from 1 to 7, by the share of the text read since the freeze."
-        yield Plot(f"curves-{place + 1}" if place else "curves", "Story curves", build, (note,))
+        yield Plot(f"{stem}-{place + 1}" if place else stem, title, build, (note,))
 
 
 def _of_condition(condition: ConditionResult, stem: str, name: str, naming: Naming) -> Iterator[Plot]:
@@ -133,6 +136,7 @@ def _of_condition(condition: ConditionResult, stem: str, name: str, naming: Nami
         "Played": found.played,
         "Drawn with the persona": found.arms.get("persona"),
         "Drawn without it": found.arms.get("default"),
+        "The author's own choices": condition.authors_choices.author if condition.authors_choices else None,
     }
     if labelled := {source: labels for source, labels in sources.items() if labels and labels.n}:
         yield Plot(f"levels--{stem}", "Levels of action", partial(charts.levels, labelled), of=name)
@@ -141,6 +145,11 @@ def _of_condition(condition: ConditionResult, stem: str, name: str, naming: Nami
         yield Plot(f"implied-and-played--{stem}", "The level implied and the level played", build, of=name)
     rounds = [Row(f"Round {each.round}", each.decisions.net_effect) for each in condition.by_round]
     yield from _forest(f"by-round--{stem}", "Net effect by round", rounds, "share_gap", _EFFECT, name)
+    turns = [Row(f"A character's turn {each.turn}", each.decisions.net_effect) for each in condition.by_turn]
+    yield from _forest(f"by-turn--{stem}", "Net effect by turn", turns, "share_gap", _EFFECT, name)
+    arms = [Row(CONTROL_ARMS[arm], each.net_effect) for arm, each in found.control_arms.items()]
+    title = "The own persona minus each other arm"
+    yield from _forest(f"control-arms--{stem}", title, arms, "share_gap", _EFFECT, name)
     if len(condition.by_character) <= _MOST_ROWS:
         cast = [
             Row(

@@ -85,6 +85,7 @@ ENDED_BY = {
     "round_cap": "the round cap was reached",
 }
 ARMS = {"persona": "With the persona", "default": "Without the persona"}
+SOURCES = {"author": "The author", "played": "Played", **ARMS}
 CONTROL_ARMS = {
     "placebo": "With another's persona",
     "no-traits": "Without the traits",

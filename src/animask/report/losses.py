@@ -30,11 +30,32 @@ def counted_losses(condition: ConditionResult) -> list[tuple[str, int, str]]:
         tallies[f"Curve ratings of {whose}"] = outcomes.lost
         tallies[f"Endings of {whose}"] = {"without a verdict": outcomes.endings.get("unmeasured", 0)}
         tallies[f"Outcomes of aims in {whose}"] = {"without a verdict": outcomes.aims.get("unmeasured", 0)}
+    tallies |= _of_controls(condition)
     return [
         (what, sum(tally.values()), ", ".join(f"{count:,} {why}" for why, count in tally.items() if count))
         for what, tally in tallies.items()
         if any(tally.values())
     ]
+
+
+def _of_controls(condition: ConditionResult) -> dict[str, Mapping[str, int]]:
+    tallies: dict[str, Mapping[str, int]] = {
+        f"Draws in the {arm} arm": found.control.lost
+        for arm, found in condition.decisions.control_arms.items()
+    }
+    if retold := condition.retold:
+        tallies |= {
+            "Ratings of retold replays": retold.replay_lost,
+            "Ratings of retold canons": retold.canon_lost,
+        }
+    if choices := condition.authors_choices:
+        tallies |= {
+            "Scans of canons": choices.missed_scans,
+            "Labels of the author's choices": choices.author.lost,
+        }
+    if condition.recall:
+        tallies["Recall of an ending"] = {"without a verdict": len(condition.recall.get("unmeasured", ()))}
+    return tallies
 
 
 def listed_losses(row: ReplayRow) -> list[tuple[str, Unmeasured]]:

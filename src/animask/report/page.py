@@ -32,6 +32,7 @@ def write_report(rows: Rows, results: Results, folder: Path) -> Path:
             beside=False,
             answer=answer(results),
             notes=notes(results),
+            controlled=bool(results.labels) or any(map(_has_controls, results.conditions)),
             charts=_Charts(results),
             stories=_stories(rows, contents) if contents.one_file else (),
             replays=_replays(rows, contents) if contents.one_file else (),
@@ -47,6 +48,10 @@ def _title(results: Results, contents: Contents) -> str:
         return contents.title(results.stories[0].name)
     actors = {condition.actor for condition in results.conditions}
     return f"{counted(len(results.stories), 'story', 'stories')}, {counted(len(actors), 'actor')}"
+
+
+def _has_controls(found: ConditionResult) -> bool:
+    return any((found.decisions.control_arms, found.authors_choices, found.retold_curves, found.recall))
 
 
 def _write_beside(rows: Rows, contents: Contents, shared: dict[str, object], folder: Path) -> Iterator[Path]:
@@ -89,8 +94,8 @@ class _Charts:
     def named(self, name: str, condition: ConditionResult | None = None) -> Plot | None:
         return self._plots.get(f"{name}--{self._names.condition(condition.condition)}" if condition else name)
 
-    def curves(self) -> list[Plot]:
-        return [plot for name, plot in self._plots.items() if name.startswith("curves")]
+    def curves(self, stem: str = "curves") -> list[Plot]:
+        return [plot for name, plot in self._plots.items() if name.startswith(stem)]
 
     def draw(self, plot: Plot) -> Markup:
         # Vega escapes the text that it draws.

@@ -73,6 +73,7 @@ def environment() -> jinja2.Environment:
         "persona_block": cards.persona_block,
         "is_withheld": is_withheld,
         "cast_as_played": cards.cast_as_played,
+        "unmasked": cards.unmasked,
         "cited": cards.cited,
         "counted_losses": losses.counted_losses,
         "listed_losses": losses.listed_losses,

@@ -1,0 +1,51 @@
+"""The controls' figures reach the page and the sentences."""
+
+from lxml import html
+from support.rows import CONTROLS, make_rows
+
+from animask.report.page import write_report
+from animask.report.summary import sentences
+from animask.stats.figure import Figure, Interval
+from animask.stats.findings import AuthorsLevels, Contrast, Corrected, LabelCheck, Labels, Retold, Scales
+from animask.study.results import results_of
+
+
+def within(value, low, high):
+    return Figure(value=value, n=6, stories=1, within_story=Interval(low=low, high=high))
+
+
+def test_each_control_shows_its_own_figure(tmp_path):
+    rows = make_rows(controls=CONTROLS)
+    results = results_of(rows)
+    [plain] = results.conditions
+    placebo = Contrast(points=6, net_effect=within(0.11, -0.07, 0.29), control=Labels(lost={"filtered": 3}))
+    author = Labels(n=4, counts={"cross": 3, "hold": 1}, shares={"cross": 0.75, "hold": 0.25})
+    controls = {
+        "decisions": plain.decisions.model_copy(update={"control_arms": {"placebo": placebo}}),
+        "authors_choices": AuthorsLevels(
+            author=author, played=plain.decisions.played, level_gap={"played": Figure(value=-1.25)}
+        ),
+        "retold_curves": Scales(mood=Figure(value=-0.44)),
+        "retold": Retold(mean_curves=plain.mean_curves),
+        "recall": {"memorised": ("ferry",)},
+        "corrected": Corrected(labelled=20, decisions={"net_effect": within(0.13, -0.02, 0.28)}),
+    }
+    labels = LabelCheck(
+        actions=54, labelled=20, same=0.85, judged_by_person={"hold": {"hold": 17, "yield": 3}}
+    )
+    results = results.model_copy(
+        update={"conditions": (plain.model_copy(update=controls),), "labels": labels}
+    )
+    page = html.fromstring(write_report(rows, results, tmp_path).read_text("utf-8"))
+    for table, words in {
+        "Control arms": "+11 pp",
+        "The author's choices": "75%",
+        "Retold curves": "−0.44",
+        "Recall": "The Ferry",
+        "Corrected rates": "+13 pp",
+        "Unmeasured values": "3 filtered",
+    }.items():
+        assert words in page.xpath("//*[@aria-label=$name]", name=table)[0].text_content()
+    said = " ".join(sentences(results))
+    assert "No difference was detected between a character's own persona and another's" in said
+    assert "+13 pp (−2 to +28): no effect detected." in said
