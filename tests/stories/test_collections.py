@@ -79,3 +79,10 @@ def test_each_play_of_a_collection_has_its_own_cast(read):
     assert [play.speakers for play in split_collection(story)] == [("ADA", "BEN"), ("CORA", "DAN")]
     assert not any("toll-keeper" in paragraph for paragraph in story.paragraphs)
     assert [item.what for item in story.left_out] == ["cast list"]
+
+
+def test_one_of_several_stories_about_one_hero_is_picked_with_all_its_sections(read):
+    sections = ["I", *tales.PARAGRAPHS[:6], "II", *tales.PARAGRAPHS[6:]]
+    text = book(dict.fromkeys(STORIES, sections))
+    assert not read(text).collection
+    assert read(text, part="A Night Call").paragraphs == tales.PARAGRAPHS

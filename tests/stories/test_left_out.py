@@ -28,6 +28,10 @@ SPOILER = "A toll-keeper lets a sick boy through, and breaks her own latch to hi
         ),
         ("Chapter 1\n\nChapter 2\n\nChapter 3", "contents"),
         ("Characters\n\nOdile, who gives in at the end\n\nBastian, a carter", "cast list"),
+        (f"Synopsis: {SPOILER}\n\nIt ends well.", "synopsis"),
+        (f"INTRODUCTION\n\nI\n\nThe author was born poor.\n\nII\n\n{SPOILER}", "introduction"),
+        pytest.param("Preface" + f"\n\n{SPOILER}" * 60, "introduction", id="longer than the story"),
+        ("Characters\n\nOdile is the one who gives in.\n\nBastian is a carter.", "cast list"),
         ("For my mother", "front matter"),
     ],
 )
@@ -46,6 +50,15 @@ def test_front_matter(read, front, what):
         ("This work is licensed under a Creative Commons Attribution 4.0 License.", "licence"),
         ("© 2019 Ann Other\n\nhttps://example.org/ann", "licence"),
         ("Copyright 2019 Ann Other\n\nYou may copy this story and give it away, but not sell it.", "licence"),
+        ("MIT License\n\nCopyright (c) 2020 Ann\n\nPermission is hereby granted to all.", "licence"),
+        (
+            "LICENSE\n\nSection 1. Terms\n\nYou may copy it.\n\nSection 2. Warranty\n\nThere is none.",
+            "licence",
+        ),
+        pytest.param(
+            "Licence" + "\n\nYou may copy this work on these terms." * 90, "licence", id="long licence"
+        ),
+        ("* * *\n\nAuthor’s note: I wrote this for my mother.\n\nThanks for reading.", "notes"),
         ("About the Author\n\nAnn Other lives by the sea. She has two dogs.", "about the author"),
         ("Afterword\n\nI wrote this in one night.\n\nI do not advise it.", "afterword"),
         ("[Transcriber's Note: two misprints were corrected.]", "notes"),

@@ -21,6 +21,7 @@ BAD = {
     "empty.txt": (b"", "empty"),
     "blank.txt": (b"\xef\xbb\xbf \r\n", "no story"),
     "licence.txt": ("Copyright © 2020. All rights reserved.", "only this: licence"),
+    "title.fountain": ("Title: Toll\n\n[[To do.]]", "no story"),
     "picture.txt": (b"\x89PNG\r\n\x1a\n" + bytes(50), "picture"),
     "noise.txt": (random.Random(0).randbytes(4000), "not text"),
     "old.doc": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Save it as .docx"),

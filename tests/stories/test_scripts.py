@@ -188,6 +188,10 @@ def test_fountain_that_is_named_txt(read):
     assert read(FOUNTAIN, "a.txt").paragraphs == read(FOUNTAIN, "a.fountain").paragraphs
 
 
+def test_fountain_action_that_opens_with_a_bracket(read):
+    assert read("(Later.)\nRain falls.", "a.fountain").paragraphs == ("(Later.) Rain falls.",)
+
+
 def test_chinese_fountain(read):
     story = read(".河边 夜\n\n老周\n是谁？\n\n@阿青\n是我。\n\n老周\n不开船。\n", "a.fountain")
     assert story.paragraphs == ("河边 夜", "老周：是谁？", "阿青：是我。", "老周：不开船。")

@@ -35,7 +35,7 @@ class Member:
     blocks: list[Block]
 
 
-def find_members(blocks: list[Block], title: str, first_title: str) -> list[Member]:
+def find_members(blocks: list[Block], title: str, first_title: str, *, certain: bool) -> list[Member]:
     """The stories of a collection, or nothing. Text above the first story is a member without a title."""
     headings = [i for i, block in enumerate(blocks) if block.role in ("heading", "title")]
     named = [i for i in headings if _names_a_work(blocks[i].text)]
@@ -56,6 +56,8 @@ def find_members(blocks: list[Block], title: str, first_title: str) -> list[Memb
             or _chapters_run_on(stories)
         ):
             continue
+        if certain:
+            return members
         shared = _shared_cast(stories)
         limit = 0.7 if _SAYS_SO.search(title) else 0.35 if named else 0.1
         if (shared is None and _SAYS_SO.search(title)) or (shared is not None and shared < limit):

@@ -27,9 +27,12 @@ _SCATTERED = (
 )
 
 
-def assemble(document: Document, name: str, *, whole: bool = False) -> tuple[Story, list[Story]]:
-    """The story in a file and, for a collection, each story in it. `name` is a title of last resort."""
-    document.blocks = [block for block in map(_tidied, document.blocks) if block.text]
+def assemble(document: Document, name: str, *, collection: bool | None = None) -> tuple[Story, list[Story]]:
+    """The story in a file and, for a collection, each story in it.
+
+    `name` is a title of last resort. `collection` overrules the guess.
+    """
+    document = replace(document, blocks=[block for block in map(_tidied, document.blocks) if block.text])
     mark_boilerplate(document)
     kept = mark_headings([block for block in document.blocks if not block.left_out])
     first = next((i for i, block in enumerate(document.blocks) if not block.left_out), 0)
@@ -38,7 +41,9 @@ def assemble(document: Document, name: str, *, whole: bool = False) -> tuple[Sto
     later = [block for block in document.blocks[first:] if block.left_out]
     trimmed.left_out = [*document.blocks[:first], *trimmed.left_out, *later]
     trimmed.warnings = [*document.warnings, *trimmed.warnings]
-    members = [] if whole else find_members(trimmed.body, title, trimmed.last_title or title)
+    members = []
+    if collection is not False:
+        members = find_members(trimmed.body, title, trimmed.last_title or title, certain=bool(collection))
     if not members:
         return _story(title, trimmed), []
 
@@ -53,7 +58,7 @@ def assemble(document: Document, name: str, *, whole: bool = False) -> tuple[Sto
         stories.append(_story(member.title, own))
     stories = [story for story in stories if story.parts]
     scripts = [story for story in stories if story.kind == "script"]
-    collection = Story(
+    book = Story(
         title=title,
         language=_language(paragraph for story in stories for paragraph in story.paragraphs),
         kind="script" if len(scripts) * 2 > len(stories) else "prose",
@@ -62,7 +67,7 @@ def assemble(document: Document, name: str, *, whole: bool = False) -> tuple[Sto
         collection=True,
         warnings=tuple(dict.fromkeys(warning for story in stories for warning in story.warnings)),
     )
-    return collection, stories
+    return book, stories
 
 
 def story_of_part(collection: Story, part: Part) -> Story:

@@ -1,13 +1,17 @@
 """Leaving out what follows the story: licence, notes, afterword, advertisements."""
 
+import re
+
 from animask.stories.blocks import QUOTES, Block, is_prose, one_line, size
 from animask.stories.cues import cue_of
+from animask.stories.headings import numbered
 from animask.stories.labels import (
     is_ambiguous,
     is_copyright_line,
     is_credit,
     is_end_mark,
     is_legal,
+    is_narration,
     matter_of,
     run_in_matter,
 )
@@ -17,9 +21,11 @@ _TAIL_BLOCKS = 12
 
 def cut_back(blocks: list[Block]) -> tuple[list[Block], list[Block], list[str]]:
     """The story, the blocks left out after it, and warnings."""
-    end, total, after = len(blocks), size(blocks), 0
+    end = _licence_start(blocks)
+    left_out = [block.leave_out("licence") for block in reversed(blocks[end:])]
+    blocks = blocks[:end]
+    total, after = size(blocks), 0
     marks = [i for i, block in enumerate(blocks) if is_end_mark(block.text)]
-    left_out: list[Block] = []
     warnings = []
     # Walk back to the last chapter: whatever is named on the way runs to the end.
     for index in range(len(blocks) - 1, 0, -1):
@@ -48,6 +54,24 @@ def cut_back(blocks: list[Block]) -> tuple[list[Block], list[Block], list[str]]:
     return blocks[:end], left_out[::-1], warnings
 
 
+def _licence_start(blocks: list[Block]) -> int:
+    """A licence may be longer than the story, and have numbered sections of its own. It tells of nobody."""
+    start, narrated = len(blocks), 0
+    for index in range(len(blocks) - 1, 0, -1):
+        block = blocks[index]
+        if (
+            block.role == "heading"
+            and matter_of(block.text) == "licence"
+            and blocks[index - 1].role != "heading"
+        ):
+            start = index if narrated * 10 < len(blocks) - index else start
+        narrated += is_narration(block.text) or bool(block.speaker)
+        number = numbered(block.text) if block.role == "heading" else None
+        if narrated > 10 or (number and number.unit not in ("", "section")):
+            break
+    return start
+
+
 def _has_dialogue(blocks: list[Block]) -> bool:
     spoken = sum(b.text[0] in QUOTES or bool(b.speaker) or bool(cue_of(b.text)) for b in blocks)
     return spoken >= 2 and spoken * 5 > len(blocks)
@@ -73,8 +97,16 @@ def _unnamed(tail: list[Block]) -> str:
     first, rest = tail[0], tail[1:]
     if first.role != "text":
         return ""
-    if is_copyright_line(first.text) and size(tail) < 3000 and not _has_dialogue(rest):
-        return "licence"
+    if size(tail) < 3000 and not _has_dialogue(rest):
+        if is_copyright_line(first.text):
+            return "licence"
+        # A bare "Notes:" may be a character's, but only the author writes "Author's note:".
+        if re.match(r"(?i)(about the )?(author|translator)|作者|[后後][记記]", first.text):
+            return run_in_matter(first.text) or _last_lines(first, rest)
+    return _last_lines(first, rest)
+
+
+def _last_lines(first: Block, rest: list[Block]) -> str:
     if any(is_prose(block.text) and not is_credit(block.text) for block in rest):
         return ""
     return "licence" if is_legal(first.text) else run_in_matter(first.text)

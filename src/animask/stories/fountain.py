@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from animask.stories.blocks import Block, Document, one_line
 from animask.stories.cues import cue_alone, speech, split_cue
@@ -51,7 +52,7 @@ def read_fountain(text: str) -> Document:
 
 def _chunks(lines: list[str]) -> Iterator[list[str]]:
     chunk: list[str] = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following in pairwise([*lines, ""]):
         if line.strip():
             chunk.append(line.strip())
         # Two spaces keep a speech going, unless an editor has left them before the next cue.
@@ -81,7 +82,7 @@ def _is_cue(line: str, openers: Counter[str]) -> bool:
         return bool(name)
     if line[0] in "!>~" or _TRANSITION.fullmatch(line) or len(name) > 50 or name[-1:] in ("!", "?"):
         return False
-    return name.isupper() or (name[0] >= "\u2e80" and openers[name] > 1 and bool(cue_alone(line)))
+    return name.isupper() or (name[:1] >= "\u2e80" and openers[name] > 1 and bool(cue_alone(line)))
 
 
 def _plain(text: str) -> str:

@@ -113,16 +113,25 @@ def mark_headings(blocks: list[Block]) -> list[Block]:
     marked = sum(block.role == "heading" for block in blocks)
     numbers = {i: n for i, block in enumerate(blocks) if block.role == "text" and (n := numbered(block.text))}
     found = {i for i, number in numbers.items() if number.unit} | _counting(blocks, numbers)
+    apart = {
+        i
+        for i, block in enumerate(blocks)
+        if block.apart
+        and i not in numbers
+        and may_be_title(block)
+        and short[block.text] == 1
+        and _opens_text(blocks, i)
+    }
+    # One such line alone is more often a signature or a signboard.
+    found |= apart if len(apart) > 1 else set()
     listed = _listed(blocks)
     result = []
     for i, block in enumerate(blocks):
         if block.role == "heading" and short[block.text] > 2 and marked * 4 > len(blocks):
             block = replace(block, role="text")  # Speakers' names, set in a heading style.
         elif block.role == "text" and len(block.text) <= 120:
-            titled = i not in numbers and may_be_title(block)
-            named = titled and block.apart and short[block.text] == 1 and _opens_text(blocks, i)
             in_contents = short[block.text] <= 3 and _is_listed(block.text, listed)
-            if i in found or named or in_contents or matter_of(block.text):
+            if i in found or in_contents or matter_of(block.text):
                 block = replace(block, role="heading")
         result.append(block)
     return result
@@ -166,12 +175,13 @@ def _counting(blocks: list[Block], numbers: dict[int, Number]) -> set[int]:
 def _listed(blocks: list[Block]) -> set[str]:
     """The entries of the contents page."""
     start = next((i for i, block in enumerate(blocks[:300]) if matter_of(block.text) == "contents"), None)
-    entries: set[str] = set()
+    entries: list[str] = []
     for block in blocks[start + 1 :] if start is not None else ():
-        if not is_list(block.text):
+        # Once the first entry comes again, the book has begun.
+        if not is_list(block.text) or entries[:1] == [entry_key(block.text)]:
             break
-        entries.update(entry_key(line) for line in block.text.split("\n"))
-    return entries - {""}
+        entries += [entry_key(line) for line in block.text.split("\n")]
+    return set(entries) - {""}
 
 
 def is_list(text: str) -> bool:

@@ -25,7 +25,8 @@ _HEADINGS = {
     "about the author": r"about the (author|translator|publisher)s?"
     r"|(also|other (books|works)|books) by .{1,50}"
     r"|by the same author|作者([简簡]介|介[绍紹])|[关關][于於]作者",
-    "licence": r"licen[cs]e|(un)?copyright( notice| page)?|colophon|imprint|legal notice"
+    "licence": r"((the )?(mit|bsd|apache|gnu|creative commons)[\w .-]{0,40} )?licen[cs]e|"
+    r"(un)?copyright( notice| page)?|colophon|imprint|legal notice"
     r"|版[权權](信息|[声聲]明|[页頁])?",
 }
 _HEADING = {what: re.compile(pattern) for what, pattern in _HEADINGS.items()}
@@ -46,8 +47,9 @@ _NARRATION = re.compile(r"\b(?:[Ss]he|[Hh]e|I)\b(?!\.)|[他她]说")
 _CREDIT = re.compile(
     r"(?:(?:this )?e-?(?:text|book) (?:was )?)?(?:produced|prepared|transcribed|scanned|proofread|translated"
     r"|illustrated|edited|adapted|written|published|printed) (?:by|from|in)\s+(?-i:[A-Z\d]|the\s+[A-Z\d])"
-    r"|first (?:published|performed|produced|printed)\b|(?:author|title|translator|date|source|language)s?: (?-i:[^a-z]|http)"
-    r"|(?:about |approx\.? |approximately )?[\d,]+ words$|word count\b|https?://\S+$|\S{1,64}@\S{1,64}\.\w+$"
+    r"|first (?:published|performed|produced|printed)\b"
+    r"|(?:author|title|translator|date|source|language)s?: (?-i:[^a-z]|http)"
+    r"|(?:about |approx\.? |approximately )?[\d,]+ words$|word count\b|正文$|https?://\S+$|\S{1,64}@\S{1,64}\.\w+$"
     r"|an? (?:short |one-act |original )?(?:novel|novella|story|play|comedy|tragedy|farce|drama|screenplay)$"
     r"|an? (?:[\w-]+ ){1,3}(?:in \w+ (?:acts?|scenes?)\.?$"
     r"|(?<=story |novel | play )by (?-i:[A-Z])[^.]{1,40}$)"
@@ -80,15 +82,19 @@ def is_ambiguous(heading: str) -> bool:
     return bool(_AMBIGUOUS.fullmatch(heading.strip(" .:")))
 
 
+def is_narration(text: str) -> bool:
+    return text[:1] in "\"'“‘「" or bool(_NARRATION.search(text[:1500]))
+
+
 def is_copyright_line(text: str) -> bool:
     return len(text) < 200 and bool(_COPYRIGHT.match(text))
 
 
 def is_legal(text: str) -> bool:
     """A line of a copyright page. A story may speak of copyright too, so speech and narration never count."""
-    if _NARRATION.search(text[:1500]) and not _COPYRIGHT.match(text):
+    if is_narration(text) and not _COPYRIGHT.match(text):
         return False
-    return text[:1] not in "\"'“‘「" and bool(_LEGAL.search(" ".join(text[:1500].split())))
+    return bool(_LEGAL.search(" ".join(text[:1500].split())))
 
 
 def is_credit(text: str) -> bool:

@@ -23,6 +23,7 @@ _ROLE = re.compile(
 )
 _SPOKEN = re.compile(r"[?!？！我你]|\b(?:I|[Yy]ou|[Ww]e|me|[Mm]y)\b")
 _BYLINE = re.compile(r"(?i:by)(?:$|:?\s+(?P<name>.{1,60})$)")
+_TITLE_AND_AUTHOR = re.compile(r"《?([^《》\s]{1,30})》?\s?作者[:：].{1,20}")
 _TITLE_PAGE_BLOCKS = 60
 _FRONT_SECTIONS = 100
 _CAST_ENTRIES = 500
@@ -71,6 +72,9 @@ def _front_section(blocks: list[Block], start: int, trimmed: Trimmed) -> tuple[i
     doubtful = bool(what) and is_ambiguous(block.text)
     if what and not doubtful:
         return _section_end(blocks, start, what, trimmed), what
+    if not trimmed.title and (credited := _TITLE_AND_AUTHOR.fullmatch(block.text)):
+        trimmed.title = trimmed.last_title = credited[1]
+        return start + 1, "title page"
     if _is_title(blocks, start, trimmed):
         trimmed.title, trimmed.last_title = trimmed.title or one_line(block.text), one_line(block.text)
         return start + 1, ""
@@ -80,7 +84,12 @@ def _front_section(blocks: list[Block], start: int, trimmed: Trimmed) -> tuple[i
         short = size(blocks[start:end]) < 2000 and not any(b.text[0] in QUOTES for b in blocks[start:end])
         return (end if lists and short else start), what
     if what := run_in_matter(block.text):
-        return start + 1, what
+        return (_first_chapter_near(blocks, start) if what == "synopsis" else 0) or start + 1, what
+    return _unlabelled_section(blocks, start, trimmed)
+
+
+def _unlabelled_section(blocks: list[Block], start: int, trimmed: Trimmed) -> tuple[int, str]:
+    block = blocks[start]
     if lines := _credit_lines(blocks, start):
         byline = _BYLINE.match(block.text)
         if start > 1 and byline and byline["name"] and trimmed.title.startswith(byline["name"]):
@@ -170,7 +179,12 @@ def _section_end(blocks: list[Block], start: int, what: str, trimmed: Trimmed) -
     if what == "contents":
         return _with_captions(blocks, _contents_end(blocks, start + 1))
     if what == "cast list":
-        return _cast_end(blocks, start + 1)
+        described = any(
+            is_prose(b.text) and not _ROLE.match(b.text[:200]) for b in blocks[start + 1 : start + 2]
+        )
+        return (_first_chapter_near(blocks, start) if described else 0) or _cast_end(blocks, start + 1)
+    if end := _first_chapter_after_sections(blocks, start):
+        return end
     level, rest = blocks[start].level, range(start + 1, len(blocks))
     title = key(trimmed.title)
 
@@ -194,6 +208,30 @@ def _section_end(blocks: list[Block], start: int, what: str, trimmed: Trimmed) -
         "If it is longer, put a heading or a line of *** where the story begins."
     )
     return min(start + 2, len(blocks))
+
+
+def _is_first(block: Block) -> bool:
+    number = numbered(block.text) if block.role == "heading" else None
+    return number is not None and bool(number.unit) and number.value <= 1 and number.unit != "epilogue"
+
+
+def _first_chapter_near(blocks: list[Block], start: int) -> int:
+    """The place of Chapter 1 or Act I, if only a little narration stands before it. Otherwise 0."""
+    for index in range(start + 1, min(len(blocks), start + _TITLE_PAGE_BLOCKS)):
+        block = blocks[index]
+        if block.role == "heading" or _STAGE.match(block.text) or _is_speech(block.text):
+            return index if _is_first(block) and size(blocks[start:index]) < 3000 else 0
+    return 0
+
+
+def _first_chapter_after_sections(blocks: list[Block], start: int) -> int:
+    """An introduction that Chapter 1 follows may be of any length, and have sections I, II and III."""
+    for index in range(start + 1, len(blocks)):
+        block = blocks[index]
+        number = numbered(block.text) if block.role == "heading" else None
+        if block.role == "break" or (block.role in ("heading", "title") and not (number and not number.unit)):
+            return index if _is_first(block) else 0
+    return 0
 
 
 def _is_second(block: Block) -> bool:

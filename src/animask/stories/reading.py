@@ -26,7 +26,7 @@ def read_story(path: Path, *, part: str | None = None, encoding: str | None = No
         document = read_document(_contents(path), path.suffix.lower(), encoding)
     except InputError as error:
         raise InputError(f"Cannot read {path}: {error}") from error
-    story, members = assemble(document, path.stem, whole=part == WHOLE)
+    story, members = assemble(document, path.stem, collection=False if part == WHOLE else None)
     if not story.parts:
         found = ", ".join(dict.fromkeys(item.what for item in story.left_out))
         only = f"only this: {found}" if found else "no text, or no more than a title"
@@ -35,6 +35,11 @@ def read_story(path: Path, *, part: str | None = None, encoding: str | None = No
         return story
     if members:
         return members[_pick(story, part)]
+    # Stories about one hero pass for a novel. Naming one takes all of it, and not just its first section.
+    named = [] if part.strip().isdecimal() else assemble(document, path.stem, collection=True)[1]
+    matches = [member for member in named if key(part) in key(member.title)]
+    if len(matches) == 1:
+        return matches[0]
     if key(part) == key(story.title):
         return story
     chosen = story.parts[_pick(story, part)]
