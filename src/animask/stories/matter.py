@@ -183,8 +183,8 @@ def _section_end(blocks: list[Block], start: int, what: str, trimmed: Trimmed) -
             is_prose(b.text) and not _ROLE.match(b.text[:200]) for b in blocks[start + 1 : start + 2]
         )
         return (_first_chapter_near(blocks, start) if described else 0) or _cast_end(blocks, start + 1)
-    if end := _first_chapter_after_sections(blocks, start):
-        return end
+    if chapter := _first_chapter_after_sections(blocks, start):
+        return chapter
     level, rest = blocks[start].level, range(start + 1, len(blocks))
     title = key(trimmed.title)
 
