@@ -91,7 +91,7 @@ def share(hits: Sequence[bool]) -> str:
 
 
 def measure(head: Head, cases: Sequence[Case]) -> Score:
-    rows = [(case, *map(best, predict(head, case))) for case in cases]
+    rows = [(case, best(level), best(stance)) for case in cases for level, stance in [predict(head, case)]]
     for source in ("actor", "written", "all"):
         part = [row for row in rows if source in (row[0].item.source, "all")]
         untrained = [best(level_odds(case.reading.probabilities)) == case.item.label for case, _, _ in part]

@@ -19,7 +19,8 @@ class Item(Record):
     label: Level
     stance: Stance
     source: Literal["written", "actor"]
-    split: Literal["train", "held_out"]
+    split: Literal["train", "held_out", "spare"]
+    """Spare items have not been used. They may join the training items of a later head."""
 
     @property
     def key(self) -> str:

@@ -35,7 +35,8 @@ class Server:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C is the parent's to handle.
+                # Ctrl-C is the parent's to handle.
+                process_group=0,
             )
         self._stop = weakref.finalize(self, _stop, self._process, scratch)
         self._settings = {
