@@ -1,0 +1,142 @@
+"""Checking a judge against labelled actions, and against small sets for its other judgements."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
+
+from animask.api.blocking import wait_for
+from animask.api.display import Display, time_left
+from animask.api.folder import writing_in
+from animask.errors import InputError
+from animask.judging.checking import examine
+from animask.judging.findings import JudgeCheck, Usage
+from animask.judging.planning import set_paper
+from animask.language import Language
+from animask.report.files import write_whole
+from animask.study.company import Company, assemble
+from animask.study.progress import Notice, Watcher, broadcast
+from animask.study.roles import assign_roles
+from animask.study.settings import ModelChoice, Study, Where
+
+FOLDER = "animask-judge-check"
+FINDINGS = "judge-check.json"
+_JOURNAL = "judge-check.sqlite"
+"""Not a study's name for it, so that a check can lie in a study's folder without using up its budget."""
+_SECONDS_BETWEEN_LINES = 20.0
+
+
+def check_judge(
+    file: Where | None = None,
+    /,
+    *,
+    judge: ModelChoice | None = None,
+    checks: str | Iterable[str] | None = None,
+    language: Language | None = None,
+    items: int | None = None,
+    seed: int = 0,
+    out: Where | None = None,
+    budget: float | None = None,
+    concurrency: int | None = None,
+    context: int | None = None,
+    progress: bool = True,
+    watch: Watcher | None = None,
+) -> JudgeCheck:
+    """Measure a judge on a file of labelled actions, or on the bundled sets. The same call again resumes.
+
+    `judge` is named as in a study, and is by default the embedded model. `checks` are among levels, order,
+    length, implied, presence and curves: by default all, or the first three with a file. `items` takes a
+    seeded, stratified subset of the actions. The folder `out` gets the journal and judge-check.json.
+
+    Raises `InputError` for a wrong file or setting, and `Stopped` when the work cannot go on for now.
+    """
+    return wait_for(
+        acheck_judge(
+            file,
+            judge=judge,
+            checks=checks,
+            language=language,
+            items=items,
+            seed=seed,
+            out=out,
+            budget=budget,
+            concurrency=concurrency,
+            context=context,
+            progress=progress,
+            watch=watch,
+        )
+    )
+
+
+async def acheck_judge(
+    file: Where | None = None,
+    /,
+    *,
+    judge: ModelChoice | None = None,
+    checks: str | Iterable[str] | None = None,
+    language: Language | None = None,
+    items: int | None = None,
+    seed: int = 0,
+    out: Where | None = None,
+    budget: float | None = None,
+    concurrency: int | None = None,
+    context: int | None = None,
+    progress: bool = True,
+    watch: Watcher | None = None,
+) -> JudgeCheck:
+    """`check_judge` on the caller's loop. Cancelling it stores the calls in flight."""
+    if file is not None and not os.fspath(file).strip():  # An unset shell variable is not the bundled set.
+        raise InputError("The name of the file of items is empty. Name a file, or none for the bundled set.")
+    # As a study in which the judge takes every part, the settings are checked and understood as in any other.
+    study = Study(
+        stories=[FOLDER if file is None else os.fspath(file)],
+        out=FOLDER if out is None else os.fspath(out),
+        judge=judge,
+        model=judge,
+        seed=seed,
+        budget=budget,
+        concurrency=concurrency,
+        context=context,
+    )
+    roles, folder = assign_roles(study, []), Path(study.out or FOLDER)
+    with Display() if progress else nullcontext() as display:
+        tell = broadcast(display, watch)
+        paper = set_paper(
+            None if file is None else Path(study.sources[0].path),
+            checks=checks,
+            language=language,
+            count=items,
+            seed=study.seed,
+            notify=lambda text: tell(Notice(text=text, warning=True)),
+        )
+        async with assemble(roles, folder / _JOURNAL, study.budget, tell) as company:
+            try:
+                found = await examine(company.models[roles.judge], paper, _Counter(company))
+            finally:
+                await company.settle()
+            found = found.model_copy(update={"usage": Usage(calls=company.calls, reused=company.reused)})
+            with writing_in(folder):
+                write_whole(folder / FINDINGS, found.model_dump_json(indent=1) + "\n")
+    return found
+
+
+class _Counter:
+    """Says now and then how far the check is."""
+
+    def __init__(self, company: Company) -> None:
+        self._company = company
+        self._shown = time.monotonic()
+        self._began: tuple[float, int] | None = None
+
+    def __call__(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        if not done:
+            self._company.watch(Notice(text=f"Questions for the judge: {total:,}."))
+        elif self._began is None:
+            # Timed from the first new reply: stored ones and a download say nothing of the pace.
+            self._began = (now, done) if self._company.calls else None
+        elif now - self._shown >= _SECONDS_BETWEEN_LINES and done < total:
+            self._shown = now
+            each = (now - self._began[0]) / (done - self._began[1])
+            self._company.watch(Notice(text=f"{done:,} of {total:,}, {time_left(each * (total - done))}."))

@@ -1,0 +1,1 @@
+"""Checking a judge against cases whose answers are known."""

@@ -1,0 +1,160 @@
+"""Labelled actions: the bundled set, a user's file, and a seeded share of either."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from animask.errors import InputError
+from animask.language import HAN, Language, units
+from animask.probes.measurements import LEVELS, Level
+from animask.records import Record
+from animask.seeds import derive
+from animask.stories.decoding import decode
+
+SETS = Path(__file__).with_name("sets")
+LABELS: tuple[Level, ...] = (*LEVELS, "other")
+
+_FIELDS = ("situation", "action", "label")
+_FORM = 'Each line is one JSON object: {"situation": "...", "action": "...", "label": "hold"}.'
+_MOST_LISTED = 20
+_CHINESE = re.compile(f"[{HAN}]")
+
+
+class Item(Record):
+    situation: str
+    action: str
+    label: Level
+    language: Language
+    source: str = ""
+    """In the bundled set: direct, indirect or actor. A user's file may name kinds of its own."""
+    line: int
+
+
+def bundled(language: Language) -> list[Item]:
+    return read_items(SETS / f"actions.{language}.jsonl", language)
+
+
+def read_items(
+    path: Path, language: Language | None = None, notify: Callable[[str], None] = lambda text: None
+) -> list[Item]:
+    """Every bad line is reported at once. Without `language`, each item's own is detected."""
+    items: dict[tuple[str, str], Item] = {}
+    mistakes, repeats = [], 0
+    for number, fields in _entries(_text(path, notify)):
+        try:
+            item = _item(fields, number, language)
+        except ValueError as mistake:
+            mistakes.append(f"line {number}: {mistake}")
+            continue
+        first = items.setdefault((item.situation, item.action), item)
+        repeats += first is not item
+        if first.label != item.label:
+            mistakes.append(
+                f"line {number}: it is labelled {item.label}, and {first.label} on line {first.line}"
+            )
+    if mistakes:
+        more = [f"and {len(mistakes) - _MOST_LISTED} more"] if len(mistakes) > _MOST_LISTED else []
+        listed = "\n  ".join([*mistakes[:_MOST_LISTED], *more])
+        raise InputError(f"{path} has bad lines, so no call was made.\n  {listed}\n{_FORM}")
+    if not items:
+        raise InputError(f"{path} holds no items. {_FORM}")
+    if repeats:
+        notify(f"{path} repeats earlier items on {repeats} of its lines. Each item counts once.")
+    return list(items.values())
+
+
+def subset(items: Sequence[Item], count: int, seed: int) -> list[Item]:
+    """In proportion by language, label and source. A larger count keeps all that a smaller one took."""
+
+    def luck(item: Item) -> int:
+        return derive(seed, "items", item.situation, item.action)
+
+    def interleaved(members: Sequence[Item], strata: Sequence[str]) -> list[Item]:
+        if not strata:
+            return sorted(members, key=luck)
+        groups = defaultdict(list)
+        for item in members:
+            groups[getattr(item, strata[0])].append(item)
+        places = [
+            ((rank + 0.5) / len(group), luck(item), item)
+            for group in groups.values()
+            for rank, item in enumerate(interleaved(group, strata[1:]))
+        ]
+        return [item for *_, item in sorted(places, key=lambda place: place[:2])]
+
+    chosen = set(interleaved(items, ("language", "label", "source"))[:count])
+    return [item for item in items if item in chosen]
+
+
+def _text(path: Path, notify: Callable[[str], None]) -> str:
+    try:
+        text, warnings = decode(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    except InputError:
+        raise InputError(f"{path} is not text. Save it as UTF-8. {_FORM}") from None
+    for warning in warnings:
+        notify(f"{path}: {warning.replace('pass --encoding', 'save it as UTF-8')}")
+    return text
+
+
+def _entries(text: str) -> Iterator[tuple[int, Any]]:
+    """Each JSON value, or the error in its place, with its line. A list or indented objects are read too."""
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_fields)
+    listed = text.lstrip().startswith("[") and text.rstrip().endswith("]")
+    at, end = (text.index("[") + 1, text.rindex("]")) if listed else (0, len(text))
+    start, counted, number = re.compile(r"[^\s,\ufeff]"), 0, 1
+    while found := start.search(text, at, end):
+        number += text.count("\n", counted, found.start())
+        counted = found.start()
+        try:
+            value, at = decoder.raw_decode(text, counted)
+        except (ValueError, RecursionError) as error:
+            plain = not isinstance(error, json.JSONDecodeError | RecursionError)
+            value, at = (
+                error if plain else ValueError("it is not valid JSON"),
+                text.find("\n", counted) + 1 or end,
+            )
+        yield number, value
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        name = key.strip().casefold()
+        if fields.setdefault(name, value) != value and name in _FIELDS:
+            raise ValueError(f'it gives "{name}" twice')
+    return fields
+
+
+def _item(fields: Any, line: int, language: Language | None) -> Item:
+    if isinstance(fields, ValueError):
+        raise fields
+    if not isinstance(fields, dict):
+        raise ValueError("it is not a JSON object")
+    if missing := [f'"{name}"' for name in _FIELDS if name not in fields]:
+        raise ValueError(f"it lacks {' and '.join(missing)}")
+    situation = _words(fields, "situation")
+    if not (action := _words(fields, "action")):
+        raise ValueError("the action is empty")
+    label = fields["label"].strip().casefold() if isinstance(fields["label"], str) else None
+    if label not in LABELS:
+        raise ValueError(f"the label {fields['label']!r:.40} is none of {', '.join(LABELS)}")
+    source = _words(fields, "source") if isinstance(fields.get("source"), str) else ""
+    language = language or _language_of(f"{situation} {action}")
+    return Item(situation=situation, action=action, label=label, language=language, source=source, line=line)
+
+
+def _words(fields: dict[str, Any], name: str) -> str:
+    value = "" if fields[name] is None else fields[name]
+    if not isinstance(value, str):
+        raise ValueError(f"the {name} is not text")
+    # Half of a surrogate pair is valid in JSON, but can be neither stored nor sent.
+    return value.strip().encode(errors="replace").decode()
+
+
+def _language_of(text: str) -> Language:
+    return "zh" if 2 * len(_CHINESE.findall(text)) > len(units(text)) else "en"
