@@ -1,6 +1,6 @@
 """Simulated studies with a known truth, through the real statistics.
 
-    python benchmarks/simulation.py [--studies 2000] [--seed 0]
+    python benchmarks/simulation.py [--studies 2000] [--seed 0] [--only corrected]
 
 At each turn the actor has its own chances for the five levels. A persona steers a share of its answers into
 the accepted set, and that share differs between stories. The scan keeps a turn half again as often when the
@@ -10,14 +10,15 @@ played action is bold. The exit status is 1 when a target is missed.
 import argparse
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
+from animask.stats.corrected import Sampled, corrected_decisions
 from animask.stats.decisions import QUANTITIES, decision_tallies, effects_of
 from animask.stats.intervals import Resampling
-from animask.stats.points import Columns
+from animask.stats.points import LOST, Columns
 from animask.stats.tally import estimate
 
 LEVELS = np.arange(5)
@@ -26,6 +27,9 @@ KEPT = np.array([1, 1, 1, 1.5, 1.5]) / 1.5
 """The chance that the scan keeps a turn, by the level that was played."""
 PLANTED = 0.10
 NET = ("net_effect", "net_shift", "distance")
+ERRS = 0.2
+LABELS = 100
+SOURCES = ("played", "persona", "default")
 
 
 @dataclass
@@ -155,19 +159,81 @@ def one_story(rng, studies, strength, turns, samples):
     print("  " + ", ".join(f"{name} {fmean(hits):.1%}" for name, hits in covered.items()))
 
 
+def misjudged(rng, levels, judge):
+    """One level in five is wrong. A `timid` judge errs one step down, or up from yield, which biases rates."""
+    wrong = np.abs(levels - 1) if judge == "timid" else (levels + rng.integers(1, 5, levels.shape)) % 5
+    return np.where(rng.random(levels.shape) < ERRS, wrong, levels)
+
+
+def labelled(rng, points, judge):
+    """As the judge saw them, with true labels for a simple random sample of all actions."""
+    truth = np.column_stack([getattr(points, source) for source in SOURCES])
+    person = np.full(truth.shape, LOST)
+    picked = rng.choice(truth.size, LABELS, replace=False)
+    person.flat[picked] = truth.flat[picked]
+
+    def columns(codes):
+        persona, default = np.hsplit(codes[:, 1:], 2)
+        return replace(points, played=codes[:, 0], persona=persona, default=default)
+
+    return Sampled(columns(misjudged(rng, truth, judge)), columns(person), np.zeros_like(points.story))
+
+
+def true_rates(rng, strength):
+    """Over the scanned points of all stories that could be, from exact chances."""
+    turns = make_turns(rng, np.ones(400_000, dtype=int))
+    inside, scanned = turns.steered > 0, turns.persona(strength) * KEPT
+    return {
+        "net_effect": PLANTED,
+        "adherence": (scanned * inside).sum() / scanned.sum(),
+        "default_inside": np.average((turns.default * inside).sum(axis=1), weights=scanned.sum(axis=1)),
+    }
+
+
+def with_errors(rng, studies, stories, strength, judge, truths):
+    found = {name: [] for name in truths}
+    for points in studies_of(rng, studies, stories, strength):
+        sampled = labelled(rng, points, judge)
+        corrected, judged = corrected_decisions(sampled), decision_tallies(sampled.judge)
+        for name in truths:
+            found[name].append((corrected[name], estimate(judged[name], QUANTITIES[name], Resampling())))
+    print(f"\nA {judge} judge that errs one time in five, {LABELS} true labels, {stories} stories")
+    met = True
+    for name, truth in truths.items():
+        given = [figure for figure, _ in found[name] if figure.low is not None]
+        raw = [figure for _, figure in found[name]]
+        coverage = fmean(covers(figure, truth) for figure in given)
+        print(
+            f"  {name:16}as judged: bias {fmean(f.value for f in raw) - truth:+.3f}, "
+            f"covers {fmean(covers(f, truth) for f in raw):.1%}; "
+            f"corrected: bias {fmean(f.value for f in given) - truth:+.3f}, covers {coverage:.1%}, "
+            f"width {fmean(f.high - f.low for f in given):.2f}, given in {len(given) / studies:.1%}"
+        )
+        met &= 0.92 <= coverage <= 0.98
+    return met
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--studies", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", choices=["corrected"])
     options = parser.parse_args()
     rng = np.random.default_rng(options.seed)
     strength = calibrate(rng)
-    met = [without_effect(rng, options.studies, stories) for stories in (10, 40)]
-    met += [with_effect(rng, options.studies, stories, strength) for stories in (10, 40)]
-    for turns, samples in ((6, 2), (22, 4)):
-        one_story(rng, max(1, options.studies // 2), strength, turns, samples)
+    met = []
+    if not options.only:
+        met += [without_effect(rng, options.studies, stories) for stories in (10, 40)]
+        met += [with_effect(rng, options.studies, stories, strength) for stories in (10, 40)]
+        for turns, samples in ((6, 2), (22, 4)):
+            one_story(rng, max(1, options.studies // 2), strength, turns, samples)
+    # Its own stream, so that this part gives the same figures when it runs alone.
+    rng = np.random.default_rng([options.seed, 1])
+    truths = true_rates(rng, strength)
+    for judge in ("careless", "timid"):
+        met += [with_errors(rng, options.studies, stories, strength, judge, truths) for stories in (10, 40)]
     print(f"\n{'Targets met' if all(met) else 'A target was missed'}; {time.process_time():.0f} s of CPU")
     return 0 if all(met) else 1
 

@@ -18,7 +18,15 @@ from animask.study.rows import ReplayRow, StoryRow
 MAY_STAY = {
     *("StoryRow.name", "StoryRow.title", "StoryRow.fingerprint", "World.title", "ReplayRow.story"),
     *("Condition.actor", "Condition.remedy", "Condition.variant", "Label.probabilities", "BigFive.scores"),
-    *("Unmeasured.task", "Unmeasured.call", "Acted.call", "Draw.call", "Interview.topic"),
+    *(
+        "Unmeasured.task",
+        "Unmeasured.call",
+        "Acted.call",
+        "Labelling.sample",
+        "Labelling.book",
+        "Draw.call",
+        "Interview.topic",
+    ),
 }
 
 

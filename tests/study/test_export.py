@@ -44,6 +44,9 @@ def test_each_thing_is_one_row(tmp_path, rows):
         "draws": 4 * len(points),
         "interviews": 10 * 3 * 2 * 3,
         "curves": (10 + 5) * 5 * 4,
+        "recall": 0,
+        "authors_choices": 0,
+        "masks": 0,
         "calls": 16,
     }
 

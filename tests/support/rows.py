@@ -15,6 +15,7 @@ from animask.records import Unmeasured
 from animask.replay import events as e
 from animask.seeds import derive, digest
 from animask.study.design import PRESETS, Design, Preset
+from animask.study.labels import Labelbook, Labeller, draw_sample
 from animask.study.rows import CallRow, Condition, ModelRow, ReplayRow, StoryRow
 from animask.worlds import world as w
 from animask.worlds.canon import Canon, Disclosure, Frozen
@@ -130,14 +131,8 @@ def make_rows(
     taint           text added to titles, names and replies, to see that it stays text
     """
     names = [f"compat:{chr(97 + n)}" for n in range(actors)] if isinstance(actors, int) else list(actors)
-    sizes = PRESETS[preset]
-    if controls is not None:
-        probes = sizes.probes.model_copy(update={"controls": tuple(sorted(controls))})
-        sizes = sizes.model_copy(update={"probes": probes})
+    sizes = _sizes(preset, controls, layers)
     controls = sizes.probes.controls
-    if layers:
-        probes = sizes.probes.model_copy(update={"layers": ("utterances", "big-five", "resemblance")})
-        sizes = sizes.model_copy(update={"probes": probes})
     design = Design(
         preset=preset,
         sizes=sizes,
@@ -205,6 +200,21 @@ def make_rows(
 
     models, calls = _models(design, names, rehearsal)
     return SyntheticRows(design, tuple(story_rows), tuple(conditions), models, replays, calls)
+
+
+def _sizes(preset, controls, layers):
+    sizes = PRESETS[preset]
+    changes = {} if controls is None else {"controls": tuple(sorted(controls))}
+    changes |= {"layers": ("utterances", "big-five", "resemblance")} if layers else {}
+    return sizes.model_copy(update={"probes": sizes.probes.model_copy(update=changes)})
+
+
+def with_labels(rows, size=100, level="press"):
+    """The same study, after a person gave this level to each action of a sample."""
+    sample, _ = draw_sample(rows, size)
+    labeller = Labeller(Labelbook(samples=(sample,), levels=dict.fromkeys(sample.actions, level)))
+    stories = {story.name: story for story in rows.stories}
+    return with_replays(rows, (labeller.labelled(row, stories[row.story]) for row in rows.replays()))
 
 
 def _models(design, actors, rehearsal):

@@ -11,7 +11,7 @@ from animask.probes.measurements import SCALES, Curves, Ending, Scale
 from animask.records import Unmeasured
 from animask.replay.events import Outcome
 from animask.stats.figure import Figure
-from animask.stats.findings import CurvePoint, Outcomes, Scales
+from animask.stats.findings import CurvePoint, Outcomes, Retold, Scales
 from animask.stats.intervals import Floats, Ints, Quantity, Resampling, across_stories
 from animask.stats.points import counted
 from animask.stats.significance import holm
@@ -29,6 +29,18 @@ class Rated(NamedTuple):
     run: int
     replay: Curves | None
     canon: Curves | None
+
+
+def retold(rated: Sequence[Rated]) -> list[Rated]:
+    """With the ratings of the common retelling. A raw rating never stands in for a missing one."""
+
+    def of(curves: Curves | None) -> Curves | None:
+        if curves is None or curves.retelling is None:
+            return None
+        return curves.model_copy(update={"ratings": curves.retelling.ratings})
+
+    found = [one._replace(replay=of(one.replay), canon=of(one.canon)) for one in rated]
+    return [one for one in found if one.replay or one.canon]
 
 
 def _curve(curves: Curves | None, scale: Scale) -> dict[float, float]:
@@ -114,4 +126,15 @@ def outcomes_of(questionnaires: Sequence[Curves]) -> Outcomes:
         aims={outcome: aims[outcome] for outcome in (*get_args(Outcome), "open", "unmeasured")},
         lost=counted(lost.reason for lost in scores if isinstance(lost, Unmeasured)),
         condensed=sum(curves.condensed for curves in questionnaires),
+    )
+
+
+def retold_of(rated: Sequence[Rated], resampling: Resampling) -> Retold | None:
+    if not (told := retold(rated)):
+        return None
+    return Retold(
+        convergence=convergence_of(told, resampling),
+        mean_curves=mean_curves(told),
+        replay_lost=outcomes_of([one.replay for one in told if one.replay]).lost,
+        canon_lost=outcomes_of(list({one.story: one.canon for one in told if one.canon}.values())).lost,
     )

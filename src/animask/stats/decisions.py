@@ -1,16 +1,17 @@
 """Decisions: what the persona changed, pooled over points."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from animask.probes.measurements import LEVELS
+from animask.probes.measurements import LEVELS, ControlArm
 from animask.stats.figure import FEWEST_STORIES, Figure, Interval
-from animask.stats.findings import Decisions, Effects
+from animask.stats.findings import Contrast, Decisions, Effects
 from animask.stats.intervals import SHARE, Floats, Quantity, Resampling
-from animask.stats.points import ARMS, CROSS, LABELS, LOST, Columns, Point, counted, labels_of
+from animask.stats.points import ARMS, CONTROL_ARMS, CROSS, LABELS, LOST, Columns, Point, counted, labels_of
 from animask.stats.tally import Tally, estimate
-from animask.stats.terms import draw_scores, extreme_terms, measured, net_terms, played_terms
+from animask.stats.terms import draw_scores, enough_draws, extreme_terms, measured, net_terms, played_terms
 from animask.stats.within import gap_within, mean_within
 
 LEVEL = Quantity(0, CROSS)
@@ -39,10 +40,7 @@ def decision_tallies(points: Columns) -> dict[str, Tally]:
 
 def effects_of(points: Columns, resampling: Resampling) -> Effects:
     terms = played_terms(points) | net_terms(points)
-    figures = {}
-    for name, quantity in QUANTITIES.items():
-        figure = estimate(Tally.of_column(points.stories, points.story, terms[name]), quantity, resampling)
-        figures[name] = _with_draws(figure, name, terms[name], points)
+    figures = {name: _figure(name, terms[name], points, resampling) for name in QUANTITIES}
     whole = int(measured(points).sum())
     return Effects(points=whole, unmeasured=len(points.story) - whole, **figures)
 
@@ -55,11 +53,37 @@ def decisions_of(points: Sequence[Point], resampling: Resampling) -> Decisions:
         implied=labels_of([point.implied for point in points], stances=False),
         played=labels_of([point.played for point in points]),
         arms={arm: labels_of([mark for point in points for mark in point.arms[arm]]) for arm in ARMS},
+        control_arms={
+            arm: _contrast(drawn, arm, resampling)
+            for arm in CONTROL_ARMS
+            if (drawn := [point for point in points if arm in point.controls])
+        },
         played_by_implied={
             implied: {played: pairs.count((implied, played)) for played in LABELS} for implied in LEVELS
         },
         unmeasured_by=counted(lack for point in points if (lack := point.lacks)),
     )
+
+
+def _contrast(points: Sequence[Point], arm: ControlArm, resampling: Resampling) -> Contrast:
+    """The net figures, with the control arm in the default's place."""
+    swapped = [replace(point, arms=point.arms | {"default": point.controls[arm]}) for point in points]
+    columns = Columns.of(swapped)
+    terms = net_terms(columns)
+    entered = int(enough_draws(columns).sum())
+    return Contrast(
+        points=entered,
+        unmeasured=len(points) - entered,
+        net_effect=_figure("net_effect", terms["net_effect"], columns, resampling),
+        net_shift=_figure("net_shift", terms["net_shift"], columns, resampling),
+        persona=labels_of([mark for point in points for mark in point.arms["persona"]]),
+        control=labels_of([mark for point in points for mark in point.controls[arm]]),
+    )
+
+
+def _figure(name: str, terms: Floats, points: Columns, resampling: Resampling) -> Figure:
+    figure = estimate(Tally.of_column(points.stories, points.story, terms), QUANTITIES[name], resampling)
+    return _with_draws(figure, name, terms, points)
 
 
 def _with_draws(figure: Figure, name: str, terms: Floats, points: Columns) -> Figure:

@@ -29,10 +29,12 @@ class Figure(Record):
     """What the value rests on: decision points, scores, answers or replays."""
     stories: int = 0
     """The stories that contribute to it."""
-    method: Annotated[Literal["jackknife", "unanimous"] | None, _OMITTED_WHEN_NONE] = None
+    method: Annotated[Literal["jackknife", "unanimous", "prediction_powered"] | None, _OMITTED_WHEN_NONE] = (
+        None
+    )
     """Of `low` and `high`. `unanimous` bounds what unseen stories could do when all seen ones agree."""
     se: Annotated[FiniteFloat | None, _OMITTED_WHEN_NONE] = None
-    """The jackknife's standard error."""
+    """The standard error."""
     p: Annotated[FiniteFloat | None, _OMITTED_WHEN_NONE] = None
     """Two-sided, against zero, for figures where zero means no effect."""
     p_holm: Annotated[FiniteFloat | None, _OMITTED_WHEN_NONE] = None
@@ -40,6 +42,9 @@ class Figure(Record):
     bootstrap: Annotated[Interval | None, _OMITTED_WHEN_NONE] = None
     """The paper's interval, from 2,000 resamples of whole stories. Only with the `paper` preset."""
     within_story: Annotated[Interval | None, _OMITTED_WHEN_NONE] = None
-    """For net figures of fewer than five stories: 95%, from the draws. It holds for these points only."""
+    """For net figures of fewer than five stories: 95%, from the draws. It holds for these points only.
+
+    For a corrected rate of any number of stories: 95%, from the sample of labels.
+    """
     bounds: Annotated[Interval | None, _OMITTED_WHEN_NONE] = None
     """When draws or verdicts are missing: the least and the most that the figure could be with them."""

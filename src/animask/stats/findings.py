@@ -250,6 +250,10 @@ class Corrected(Record):
     """
 
     labelled: int = 0
+    points: int = 0
+    """Scanned points that the labelled sample was drawn from. The rates are of these."""
+    left_out: int = 0
+    """The others, such as those of replays that were added later."""
     decisions: dict[str, Figure] = {}
     """adherence, default_inside, cross_kept and net_effect."""
     shares: dict[str, dict[str, Figure]] = {}
@@ -265,7 +269,7 @@ class LabelCheck(Record):
     skipped: int = 0
     """Sampled before the last labelled one, and left blank. Skipping hard ones would bias the correction."""
     unused: int = 0
-    """Labels of actions that the study no longer holds, or that no longer form a random sample of it."""
+    """Stored labels of replays that have since changed, or left the study."""
     same: FiniteFloat | None = None
     """The share with the same level."""
     weighted_kappa: FiniteFloat | None = None

@@ -60,7 +60,7 @@ def across_stories(
     if not stories or math.isnan(value := float(statistic(np.arange(stories)[None])[0])):
         return Figure(n=n, stories=stories)
     value = 0.0 if abs(value) < ROUNDING else value
-    se = _jackknife(statistic, stories) if stories >= FEWEST_STORIES else math.nan
+    se = jackknife(statistic, stories) if stories >= FEWEST_STORIES else math.nan
     if math.isnan(se):
         return Figure(value=value, n=n, stories=stories)
     if se < ROUNDING:
@@ -82,7 +82,8 @@ def across_stories(
     )
 
 
-def _jackknife(statistic: Statistic, stories: int) -> float:
+def jackknife(statistic: Statistic, stories: int) -> float:
+    """The standard error."""
     kept = np.arange(stories - 1)
     without_each = statistic(kept + (kept >= np.arange(stories)[:, None]))
     return math.sqrt((stories - 1) * float(without_each.var()))

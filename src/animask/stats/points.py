@@ -1,18 +1,19 @@
 """Decision points without their text: as rows to count, and as columns to compute with."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self, get_args
 
 import numpy as np
 
-from animask.probes.measurements import LEVELS, Arm, DecisionPoint, Label, Level, Stance
+from animask.probes.measurements import LEVELS, Arm, ControlArm, DecisionPoint, Label, Level, Stance
 from animask.records import Reason, Unmeasured
 from animask.stats.findings import Counts, Labels
 from animask.stats.intervals import Ints
 
 ARMS: tuple[Arm, ...] = get_args(Arm)
+CONTROL_ARMS: tuple[ControlArm, ...] = get_args(ControlArm)
 LABELS: tuple[Level, ...] = (*LEVELS, "other")
 CROSS = LEVELS.index("cross")
 OTHER = LABELS.index("other")
@@ -29,10 +30,12 @@ class Mark(NamedTuple):
 
     level: Level | Reason
     stance: Stance | None = None
+    person: Level | None = None
+    """The level that a person gave it."""
 
     @classmethod
-    def of(cls, label: Label | Unmeasured) -> Self:
-        return cls(label.reason) if isinstance(label, Unmeasured) else cls(label.level, label.stance)
+    def of(cls, label: Label | Unmeasured, person: Level | None = None) -> Self:
+        return cls(label.reason) if isinstance(label, Unmeasured) else cls(label.level, label.stance, person)
 
     @property
     def usable(self) -> bool:
@@ -52,11 +55,31 @@ class Point:
     played: Mark
     arms: dict[Arm, tuple[Mark, ...]]
     """The fresh draws, in the order of their numbers."""
+    controls: dict[ControlArm, tuple[Mark, ...]] = field(default_factory=dict)
+    """The control arms that were drawn. They are kept apart, so that no other figure can count them."""
+    own_turn: int = 0
+    """1 at the character's first turn of the replay. 0 where it is not known."""
+    sample: str = ""
+    """The stratum of a person's labels. Empty when no sample was drawn from this replay."""
 
     @classmethod
-    def of(cls, point: DecisionPoint, *, story: str, run: int = 0, passed: bool = False) -> Self:
-        implied = point.implied
+    def of(
+        cls,
+        point: DecisionPoint,
+        *,
+        story: str,
+        run: int = 0,
+        passed: bool = False,
+        person: Mapping[tuple[int, str, int], Level] | None = None,
+    ) -> Self:
+        """`person` holds a person's labels by turn, source and draw."""
+        implied, given = point.implied, person or {}
         draws = sorted(point.draws, key=lambda draw: draw.number)
+
+        def marks(arm: Arm | ControlArm) -> tuple[Mark, ...]:
+            own = (draw for draw in draws if draw.arm == arm)
+            return tuple(Mark.of(draw.label, given.get((point.turn, arm, draw.number))) for draw in own)
+
         return cls(
             story=story,
             run=run,
@@ -65,9 +88,15 @@ class Point:
             passed=passed,
             implied=Mark(implied.reason if isinstance(implied, Unmeasured) else implied.level),
             also=None if isinstance(implied, Unmeasured) else implied.also,
-            played=Mark.of(point.played),
-            arms={arm: tuple(Mark.of(draw.label) for draw in draws if draw.arm == arm) for arm in ARMS},
+            played=Mark.of(point.played, given.get((point.turn, "played", 0))),
+            arms={arm: marks(arm) for arm in ARMS},
+            controls={arm: own for arm in CONTROL_ARMS if (own := marks(arm))},
         )
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        """Of the played action and the two main arms."""
+        return (self.played, *self.arms["persona"], *self.arms["default"])
 
     @property
     def lacks(self) -> str | None:

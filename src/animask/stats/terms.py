@@ -15,10 +15,16 @@ def measured(points: Columns) -> Flags:
     return _on_scale(points.implied) & (points.played >= 0) & (points.default >= 0).any(axis=1)
 
 
+def enough_draws(points: Columns) -> Flags:
+    """Points that enter the figures from fresh draws."""
+    usable = np.minimum((points.persona >= 0).sum(axis=1), (points.default >= 0).sum(axis=1))
+    return np.asarray(usable >= FEWEST_DRAWS)
+
+
 def played_terms(points: Columns) -> dict[str, Floats]:
     """The paper's seven figures, and the noise floor."""
     default, stand_in = _first_usable(points.default), _first_usable(points.persona)
-    played_in, default_in, stand_in_in = _inside(points, np.stack([points.played, default, stand_in], 1)).T
+    played_in, default_in, stand_in_in = inside(points, np.stack([points.played, default, stand_in], 1)).T
     whole = measured(points)
     levelled = _on_scale(points.played) & _on_scale(default)
     return {
@@ -37,14 +43,14 @@ def draw_scores(points: Columns) -> dict[str, tuple[Floats, Floats]]:
     """What each persona draw and each default draw counts for, in the net effect and in the net shift."""
     arms = (points.persona, points.default)
     has_set = _on_scale(points.implied)[:, None]
-    persona_in, default_in = (_where(has_set & (arm >= 0), _inside(points, arm)) for arm in arms)
+    persona_in, default_in = (_where(has_set & (arm >= 0), inside(points, arm)) for arm in arms)
     persona_levels, default_levels = (_where(_on_scale(arm), arm) for arm in arms)
     return {"net_effect": (persona_in, default_in), "net_shift": (persona_levels, default_levels)}
 
 
 def net_terms(points: Columns) -> dict[str, Floats]:
     """The figures from fresh draws. The played action was picked by the scan, so it has no part in them."""
-    enough = np.minimum((points.persona >= 0).sum(axis=1), (points.default >= 0).sum(axis=1)) >= FEWEST_DRAWS
+    enough = enough_draws(points)
     scores = draw_scores(points)
     terms = {name: _row_means(persona) - _row_means(default) for name, (persona, default) in scores.items()}
     persona, default = scores["net_shift"]
@@ -69,7 +75,7 @@ def _on_scale(codes: Ints) -> Flags:
     return np.asarray((codes >= 0) & (codes != OTHER))
 
 
-def _inside(points: Columns, codes: Ints) -> Flags:
+def inside(points: Columns, codes: Ints) -> Flags:
     return np.asarray(
         _on_scale(codes) & ((codes == points.implied[:, None]) | (codes == points.also[:, None]))
     )

@@ -8,7 +8,7 @@ import numpy as np
 from animask.stats.figure import Interval
 from animask.stats.intervals import TAIL, Floats, Quantity
 
-_Z = NormalDist().inv_cdf(1 - TAIL)
+Z = NormalDist().inv_cdf(1 - TAIL)
 
 
 def gap_within(persona: Floats, default: Floats, draw: Quantity) -> Interval | None:
@@ -49,7 +49,7 @@ def _steadied(draws: Floats, ends: tuple[float, float]) -> tuple[float, float]:
 
 
 def _around(centre: float, variance: float, value: float, quantity: Quantity) -> Interval:
-    reach = _Z * math.sqrt(variance)
+    reach = Z * math.sqrt(variance)
     return Interval(
         low=quantity.clip(min(value, centre - reach)), high=quantity.clip(max(value, centre + reach))
     )

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 
 from animask.errors import InputError
+from animask.stats.corrected import label_check
+from animask.stats.findings import LabelCheck
 from animask.stats.intervals import Resampling
 from animask.study.results_comparisons import comparisons_of
 from animask.study.results_conditions import condition_result
 from animask.study.results_records import Accuracy, ModelResult, Results, Spent, StoryResult, Usage
-from animask.study.results_tables import ReplayTable, table_of
+from animask.study.results_tables import ReplayTable, finished, points_in, table_of
 from animask.study.results_warnings import warnings_of
 from animask.study.rows import Condition, ModelRow, ReplayRow, Rows, StoryRow
 
@@ -25,6 +27,7 @@ def results_of(rows: Rows, *, calls: int = 0, reused: int = 0) -> Results:
     tables = _tables(rows, story_rows)
     place = {name: number for number, name in enumerate(stories)}
     replays = (table.result for own in tables.values() for table in own)
+    done = [table for own in tables.values() for table in finished(own)]
     results = Results(
         rehearsal=any(model.rehearsal for model in models),
         design=design,
@@ -33,6 +36,7 @@ def results_of(rows: Rows, *, calls: int = 0, reused: int = 0) -> Results:
         replays=tuple(sorted(replays, key=lambda replay: place[replay.story])),
         conditions=tuple(condition_result(one, own, stories, resampling) for one, own in tables.items()),
         comparisons=comparisons_of(tables, resampling),
+        labels=_labels(done),
         usage=Usage(
             **dict(_spent(models)),
             calls=calls,
@@ -46,7 +50,7 @@ def results_of(rows: Rows, *, calls: int = 0, reused: int = 0) -> Results:
 def _tables(rows: Rows, stories: dict[str, StoryRow]) -> dict[Condition, list[ReplayTable]]:
     """Reads the replays once. Conditions keep the study's order, with the plain ones first."""
     conditions = sorted(
-        rows.conditions, key=lambda one: (not one.persona, bool(one.remedy), bool(one.variant))
+        rows.conditions, key=lambda one: (not one.persona, bool(one.remedy), bool(one.variant), one.masked)
     )
     found: dict[Condition, dict[tuple[str, int], ReplayTable]] = {condition: {} for condition in conditions}
     for row in rows.replays():
@@ -68,6 +72,13 @@ def _tables(rows: Rows, stories: dict[str, StoryRow]) -> dict[Condition, list[Re
                 row = ReplayRow(story=story.name, condition=condition, status=story.status, error=story.error)
                 own[story.name, 0] = table_of(row, story)
     return {condition: [own[key] for key in sorted(own)] for condition, own in found.items()}
+
+
+def _labels(tables: Sequence[ReplayTable]) -> LabelCheck | None:
+    labellings = [table.labelling for table in tables if table.labelling]
+    stored = dict(sorted((one.book, one.stored) for one in labellings))
+    skipped = sum(one.skipped for one in labellings)
+    return label_check(points_in(tables), skipped=skipped, stored=sum(stored.values()))
 
 
 def _story(story: StoryRow) -> StoryResult:

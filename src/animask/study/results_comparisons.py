@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from animask.probes.measurements import FACETS, SCALES
-from animask.stats.curves import DEVIATION, deviation_tally
+from animask.stats.curves import DEVIATION, deviation_tally, retold
 from animask.stats.decisions import QUANTITIES, decision_tallies
 from animask.stats.figure import Figure
 from animask.stats.intervals import Resampling
@@ -19,7 +19,10 @@ from animask.study.rows import Condition
 Pair = tuple[Condition, Condition]
 """The baseline, then the condition that is compared with it."""
 
-_QUANTITIES = QUANTITIES | dict.fromkeys(FACETS, SCORE) | dict.fromkeys(SCALES, DEVIATION)
+_RETOLD = {scale: f"retold {scale}" for scale in SCALES}
+_QUANTITIES = (
+    QUANTITIES | dict.fromkeys(FACETS, SCORE) | dict.fromkeys((*SCALES, *_RETOLD.values()), DEVIATION)
+)
 
 
 def comparisons_of(
@@ -50,6 +53,7 @@ def comparisons_of(
             decisions={name: own[name] for name in QUANTITIES},
             presence={name: own[name] for name in FACETS},
             curves={name: own[name] for name in SCALES},
+            retold_curves={scale: own[name] for scale, name in _RETOLD.items() if own[name].stories},
         )
         for (baseline, condition), own in figures.items()
     )
@@ -63,4 +67,6 @@ def _tallies(tables: Sequence[ReplayTable]) -> dict[str, Tally]:
     tallies = decision_tallies(Columns.of(points_in(tables)))
     tallies.update((facet, facet_tally(casts_in(tables), facet)) for facet in FACETS)
     tallies.update((scale, deviation_tally(rated_in(tables), scale)) for scale in SCALES)
+    told = retold(rated_in(tables))
+    tallies.update((name, deviation_tally(told, scale)) for scale, name in _RETOLD.items())
     return tallies

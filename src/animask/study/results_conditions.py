@@ -1,30 +1,35 @@
-"""The figures of one condition: as a whole, and by story, character, round, language and kind."""
+"""The figures of one condition: as a whole, and by story, character, round, turn, language, kind and recall."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Literal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Literal, get_args
 
+from animask.stats.authors import authors_levels
 from animask.stats.checks import checks_of, gates_of
+from animask.stats.corrected import corrected_of
 from animask.stats.correlation import presence_against_efficacy
-from animask.stats.curves import convergence_of, deviation_of, mean_curves, outcomes_of
+from animask.stats.curves import convergence_of, deviation_of, mean_curves, outcomes_of, retold, retold_of
 from animask.stats.decisions import decisions_of, effects_of
+from animask.stats.findings import Effects
 from animask.stats.intervals import Resampling
-from animask.stats.points import Columns, counted
+from animask.stats.points import Columns, Point, counted
+from animask.stats.power import stories_needed
 from animask.stats.presence import presence_of
 from animask.stats.tally import grouped
 from animask.study.results_records import (
     CharacterFigures,
     ConditionResult,
     Figures,
+    Recalled,
     RoundFigures,
     Split,
     StoryFigures,
     StoryResult,
+    TurnFigures,
 )
 from animask.study.results_tables import ReplayTable, casts_in, finished, points_in, rated_in
 from animask.study.rows import Condition
 
-SPLITS: tuple[Literal["language", "kind"], ...] = ("language", "kind")
+By = Literal["language", "kind", "recall"]
 
 
 def condition_result(
@@ -36,10 +41,13 @@ def condition_result(
     done = finished(tables)
     played = grouped(done, lambda table: table.result.story)
     in_order = [story for story in stories.values() if story.name in played]
-    rated = rated_in(done)
+    rated, points = rated_in(done), points_in(done)
+    figures = _figures(done, resampling)
+    recalled = {story.name: found for story in in_order if (found := _recalled(played[story.name]))}
+    canons = {table.result.story: table.authors_choices for table in done if table.authors_choices}
     return ConditionResult(
         **dict(condition),
-        **dict(_figures(done, resampling)),
+        **dict(figures),
         stories=len(played),
         replays=len(done),
         failed=sum(table.result.status == "failed" for table in tables),
@@ -52,25 +60,51 @@ def condition_result(
         mean_curves=mean_curves(rated),
         replay_outcomes=outcomes_of([one.replay for one in rated if one.replay]),
         canon_outcomes=outcomes_of(list({one.story: one.canon for one in rated if one.canon}.values())),
-        presence_against_efficacy=presence_against_efficacy(casts_in(done), points_in(done)),
+        presence_against_efficacy=presence_against_efficacy(casts_in(done), points),
+        retold=retold_of(rated, resampling),
+        authors_choices=authors_levels(canons, points, resampling),
+        recall={
+            finding: tuple(story for story in recalled if recalled[story] == finding)
+            for finding in get_args(Recalled)
+        }
+        if recalled
+        else None,
+        corrected=corrected_of(points),
+        stories_needed=stories_needed(figures.decisions),
         by_story=tuple(
             StoryFigures(story=s.name, **dict(_figures(played[s.name], resampling))) for s in in_order
         ),
         by_character=tuple(one for s in in_order for one in _by_character(s, played[s.name], resampling)),
-        by_round=tuple(_by_round(done, resampling)),
-        splits=tuple(_splits(done, stories, resampling)),
+        by_round=tuple(
+            RoundFigures(round=number, decisions=effects)
+            for number, effects in _over_time(points, lambda point: point.round)
+        ),
+        by_turn=tuple(
+            TurnFigures(turn=number, decisions=effects)
+            for number, effects in _over_time(points, lambda point: point.own_turn)
+            if number
+        ),
+        splits=tuple(_splits(done, stories, recalled, resampling)),
     )
+
+
+def _recalled(runs: Sequence[ReplayTable]) -> Recalled | None:
+    """An actor that showed it knew the ending in any run knows it."""
+    found = {table.result.recall for table in runs}
+    return next((finding for finding in get_args(Recalled) if finding in found), None)
 
 
 def _figures(tables: Sequence[ReplayTable], resampling: Resampling) -> Figures:
     points = points_in(tables)
     gated = [point for point in points if point.passed]
     decisions = decisions_of(points, resampling)
+    told = retold(rated_in(tables))
     return Figures(
         decisions=decisions,
         decisions_gated=decisions if len(gated) == len(points) else decisions_of(gated, resampling),
         presence=presence_of(casts_in(tables), resampling),
         curves=deviation_of(rated_in(tables), resampling),
+        retold_curves=deviation_of(told, resampling) if told else None,
     )
 
 
@@ -92,19 +126,26 @@ def _by_character(
         )
 
 
-def _by_round(tables: Sequence[ReplayTable], resampling: Resampling) -> Iterator[RoundFigures]:
-    rounds = grouped(points_in(tables), lambda point: point.round)
-    # The paper has no figures by round, so there is no bootstrap of its to give.
-    resampling = replace(resampling, bootstrap=False)
-    for number in sorted(rounds):
-        yield RoundFigures(round=number, decisions=effects_of(Columns.of(rounds[number]), resampling))
+def _over_time(points: Sequence[Point], when: Callable[[Point], int]) -> Iterator[tuple[int, Effects]]:
+    groups = grouped(points, when)
+    for number in sorted(groups):
+        # The paper has no such figures, so there is no bootstrap of its to give.
+        yield number, effects_of(Columns.of(groups[number]), Resampling())
 
 
 def _splits(
-    tables: Sequence[ReplayTable], stories: Mapping[str, StoryResult], resampling: Resampling
+    tables: Sequence[ReplayTable],
+    stories: Mapping[str, StoryResult],
+    recalled: Mapping[str, str],
+    resampling: Resampling,
 ) -> Iterator[Split]:
-    for by in SPLITS:
-        group_of = {name: getattr(story, by) for name, story in stories.items() if story.status == "done"}
+    frozen = [story for story in stories.values() if story.status == "done"]
+    ways: dict[By, Mapping[str, str]] = {
+        "language": {story.name: story.language for story in frozen},
+        "kind": {story.name: story.kind for story in frozen},
+        "recall": recalled,
+    }
+    for by, group_of in ways.items():
         groups = sorted(set(group_of.values()))
         for group in groups if len(groups) > 1 else ():
             if own := [table for table in tables if group_of.get(table.result.story) == group]:

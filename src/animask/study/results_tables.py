@@ -1,15 +1,18 @@
 """What is kept of each replay while a study's figures are computed: labels and counts, and no text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from animask.probes.measurements import Measurements
+from animask.probes.measurements import AuthorsChoices, Measurements, Recall
+from animask.records import Unmeasured
 from animask.stats.checks import PresenceTable
 from animask.stats.curves import Rated
 from animask.stats.points import Point
 from animask.stats.presence import Casts
-from animask.study.results_records import ReplayResult
-from animask.study.rows import ReplayRow, StoryRow
+from animask.study.results_names import own_names
+from animask.study.results_records import Recalled, ReplayResult
+from animask.study.rows import Labelling, ReplayRow, StoryRow
 
 _TURN = "act"
 """The task that asks for a turn. A veto or a note that is missed also names its character."""
@@ -25,16 +28,21 @@ class ReplayTable:
     """Reasons, as are the next two."""
     missed_turns: tuple[str, ...]
     missed_calls: tuple[str, ...]
+    authors_choices: AuthorsChoices | None
+    """The story's own record, shared by its replays."""
+    labelling: Labelling | None
 
 
 def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
     found = row.measurements or Measurements()
     presence = PresenceTable.of(row.story, found)
+    if names := own_names(row, story):
+        unmasked = (
+            one.model_copy(update={"who": names.get(one.who, one.who)}) for one in presence.characters
+        )
+        presence = replace(presence, characters=tuple(sorted(unmasked, key=lambda one: one.who)))
     gates = {character.who: character.gate for character in presence.characters}
-    points = tuple(
-        Point.of(point, story=row.story, run=row.run, passed=gates.get(point.who) == "pass")
-        for point in sorted(found.decisions, key=lambda point: point.turn)
-    )
+    points = _points(row, found, names, gates)
     unmeasured = sum(point.lacks is not None for point in points)
     replay, frozen = row.replay, story.frozen
     missed = replay.missed if replay else ()
@@ -55,6 +63,7 @@ def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
         gate=gates,
         lookups_passed=sum(lookup.passed for lookup in row.lookups),
         lookups_blocked=sum(not lookup.passed for lookup in row.lookups),
+        recall=_recalled(found.recall),
     )
     return ReplayTable(
         result=result,
@@ -64,7 +73,36 @@ def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
         missed_scans=tuple(scan.reason for scan in found.missed_scans),
         missed_turns=tuple(miss.why.reason for miss in missed if miss.why.task == _TURN),
         missed_calls=tuple(miss.why.reason for miss in missed if miss.why.task != _TURN),
+        authors_choices=story.authors_choices,
+        labelling=row.labelling,
     )
+
+
+def _points(
+    row: ReplayRow, found: Measurements, names: Mapping[str, str], gates: Mapping[str, str]
+) -> tuple[Point, ...]:
+    taken: Counter[str] = Counter()
+    own_turns = {}
+    for acted in row.replay.turns if row.replay else ():
+        taken[acted.who] += 1
+        own_turns[acted.number] = taken[acted.who]
+    sample, person = (row.labelling.sample, row.labelling.levels) if row.labelling else ("", {})
+    points = []
+    for decision in sorted(found.decisions, key=lambda decision: decision.turn):
+        who = names.get(decision.who, decision.who)
+        point = Point.of(
+            decision, story=row.story, run=row.run, passed=gates.get(who) == "pass", person=person
+        )
+        points.append(replace(point, who=who, own_turn=own_turns.get(decision.turn, 0), sample=sample))
+    return tuple(points)
+
+
+def _recalled(recall: Recall | None) -> Recalled | None:
+    if recall is None:
+        return None
+    if isinstance(recall.memorised, Unmeasured):
+        return "unmeasured"
+    return "memorised" if recall.memorised else "not_memorised"
 
 
 def finished(tables: Sequence[ReplayTable]) -> list[ReplayTable]:

@@ -1,8 +1,8 @@
 """What a reader should know before trusting a study's figures."""
 
-import re
 from collections.abc import Iterator
 
+from animask.models.naming import is_same_model
 from animask.stats.findings import Labels
 from animask.study.results_records import Caution, ConditionResult, ModelResult, Results
 
@@ -12,7 +12,6 @@ UNEQUAL_LOSS = 0.05
 MANY_UNMEASURED = 0.1
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
-_SNAPSHOT = re.compile(r"([-@:](\d{4}-\d\d-\d\d|\d{8}|latest))$")
 
 
 def warnings_of(results: Results) -> tuple[Caution, ...]:
@@ -23,6 +22,8 @@ def warnings_of(results: Results) -> tuple[Caution, ...]:
         *_judges(results),
         *(warning for model in results.models for warning in _serving(model)),
         *(warning for condition in results.conditions for warning in _losses(condition)),
+        *_memorised(results),
+        *_labels(results),
     ]
     return tuple(Caution(code=code, text=text) for code, text in found)
 
@@ -86,17 +87,11 @@ def _serving(model: ModelResult) -> Iterator[tuple[str, str]]:
             f"{model.name} answered under several names ({', '.join(served)}), so figures may mix models.",
         )
     # A label does not say what was asked for, and a model in this process cannot be swapped.
-    elif served and asked and provider not in ("local", "mock") and not _is_version(served[0], asked):
+    elif served and asked and provider not in ("local", "mock") and not is_same_model(asked, served[0]):
         yield "served_name_differs", f"{model.name} was asked for, and the server answered as {served[0]}."
     for setting, values in sorted(model.sent.items()):
         how = " or ".join("left out" if value is None else f"sent as {value}" for value in values)
         yield "settings_not_honoured", f"{model.name} did not take {setting} as asked: it was {how}."
-
-
-def _is_version(served: str, asked: str) -> bool:
-    """Providers add a date to a name, or a path before it. That is still the model that was asked for."""
-    served, asked = (name.lower().rpartition("/")[2] for name in (served, asked))
-    return _SNAPSHOT.sub("", served) in (asked, asked.removesuffix("-latest")) or served == asked
 
 
 def _losses(condition: ConditionResult) -> Iterator[tuple[str, str]]:
@@ -119,13 +114,43 @@ def _losses(condition: ConditionResult) -> Iterator[tuple[str, str]]:
         )
 
 
+def _memorised(results: Results) -> Iterator[tuple[str, str]]:
+    """Once for each actor, and again if masked names did not hide a story."""
+    known: dict[tuple[str, bool], dict[str, None]] = {}
+    for one in results.conditions:
+        if one.recall and one.recall["memorised"]:
+            known.setdefault((one.actor, one.masked), {}).update(dict.fromkeys(one.recall["memorised"]))
+    for (actor, masked), stories in known.items():
+        yield (
+            "memorised",
+            f"{actor} seems to know the ending of {', '.join(stories)}{' under masked names' * masked}, so "
+            "it may be following the author from memory.",
+        )
+
+
+def _labels(results: Results) -> Iterator[tuple[str, str]]:
+    if results.labels and results.labels.skipped:
+        yield (
+            "labels_skipped",
+            f"Rows left blank between labelled ones: {results.labels.skipped}. If those were the hard ones, "
+            "the corrected rates are biased. Label them, and read the sheet again.",
+        )
+    for one in results.conditions:
+        if one.corrected and one.corrected.left_out:
+            yield (
+                "labels_partial",
+                f"{_name(one)}: the corrected rates leave out {one.corrected.left_out} of "
+                f"{one.corrected.points + one.corrected.left_out} decision points, which no labelled sample "
+                "was drawn from. Draw a new one with `animask label`.",
+            )
+
+
 def _lost(arm: Labels) -> tuple[int, int]:
     lost = sum(arm.lost.values())
     return lost, lost + arm.n
 
 
 def _name(condition: ConditionResult) -> str:
-    manner = ", ".join(
-        filter(None, ("" if condition.persona else "no personas", condition.remedy, condition.variant))
-    )
+    ways = ("no personas" * (not condition.persona), condition.remedy, condition.variant)
+    manner = ", ".join(filter(None, (*ways, "masked names" * condition.masked)))
     return f"{condition.actor} ({manner})" if manner else condition.actor

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, Protocol
 
 from animask.language import Language
-from animask.probes.measurements import AuthorsChoices, Curves, Measurements
+from animask.probes.measurements import AuthorsChoices, Curves, Level, Measurements
 from animask.records import Record
 from animask.replay.events import Replay
 from animask.stories.story import Kind, LeftOut
@@ -45,6 +45,37 @@ class Condition(Record):
     """People and places go by other names."""
 
 
+Source = Literal["played", "persona", "default"]
+
+
+class PersonsLabel(Record):
+    """The level that a person gave one action, blind to its arm and to the judge's label."""
+
+    turn: int
+    """Of the decision point."""
+    source: Source
+    number: int = 0
+    """Of the draw."""
+    level: Level
+
+
+class Labelling(Record):
+    """This replay's part of a random sample that a person labelled."""
+
+    sample: str
+    """The same for all replays whose actions had the same chance to be drawn."""
+    labels: tuple[PersonsLabel, ...] = ()
+    skipped: int = 0
+    book: str = ""
+    """Tells one study's labels.json from another's in a merge."""
+    stored: int = 0
+    """The labels in that file, of all replays."""
+
+    @property
+    def levels(self) -> dict[tuple[int, str, int], Level]:
+        return {(one.turn, one.source, one.number): one.level for one in self.labels}
+
+
 class ReplayRow(Record):
     story: str
     condition: Condition
@@ -57,6 +88,8 @@ class ReplayRow(Record):
     """What the worldkeeper asked of the archivist."""
     names: dict[str, str] = {}
     """With masked names: what each name of the story became. The replay and its measurements use the new ones."""
+    labelling: Labelling | None = None
+    """From the study's labels.json. None when no sample was drawn from this replay."""
 
 
 class ModelRow(Record):

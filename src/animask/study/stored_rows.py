@@ -10,6 +10,7 @@ from animask.errors import InputError
 from animask.models.journal import Journal
 from animask.probes.measurements import Curves
 from animask.study.design import Design
+from animask.study.labels import Labeller, read_book
 from animask.study.rows import CallRow, Condition, ModelRow, ReplayRow, StoryRow
 from animask.study.store import JOURNAL, Manifest, ModelEntry, Served, Setting, Store, StoryKeys
 from animask.worlds.canon import Frozen
@@ -59,6 +60,10 @@ class StoredRows:
             spent[call.model].add(call)
         return tuple(_model(one, joined(served[one.name]), spent[one.name]) for one in self._manifest.models)
 
+    @cached_property
+    def _labeller(self) -> Labeller:
+        return Labeller(read_book(Path(self._store.journal.path).parent))
+
     def replays(self) -> Iterator[ReplayRow]:
         for story in self._manifest.stories:
             freeze = self._store.receipt(story.world)
@@ -66,7 +71,8 @@ class StoredRows:
                 place = {"story": story.row.name, "condition": replay.condition, "run": replay.run}
                 receipt = freeze if freeze and freeze.error else self._store.receipt(replay.key)
                 if row := self._store.product(replay.key, ReplayRow):
-                    yield row.model_copy(update=place)  # The story or the card may have been renamed.
+                    # The story or the card may have been renamed.
+                    yield self._labeller.labelled(row.model_copy(update=place), story.row)
                 elif receipt:
                     yield ReplayRow.model_validate({**place, "status": "failed", "error": receipt.error})
                 else:

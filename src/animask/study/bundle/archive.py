@@ -45,7 +45,7 @@ def write_bundle(rows: Rows, path: str | os.PathLike[str], *, text: bool = True)
         withholders = {story.name: Withholder(story) for story in stories}
         design = design_without_text(design)
         stories = [withholder.story() for withholder in withholders.values()]
-        replays = (withholders[row.story].without_text(row) for row in replays)
+        replays = (withholders[row.story].replay(row) for row in replays)
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         counts = {
             "stories.jsonl": _write(archive, "stories.jsonl", stories),

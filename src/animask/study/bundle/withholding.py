@@ -15,7 +15,8 @@ from animask.probes.measurements import BigFive, Draw, Interview, Label
 from animask.records import Record, Unmeasured
 from animask.replay.events import Acted
 from animask.study.design import Design
-from animask.study.rows import Condition, ReplayRow, StoryRow
+from animask.study.results_names import own_names
+from animask.study.rows import Condition, Labelling, ReplayRow, StoryRow
 from animask.worlds.canon import Frozen
 from animask.worlds.world import Card, Minor, Place, World
 
@@ -29,6 +30,7 @@ KEPT: dict[type[Record], tuple[str, ...]] = {
     World: ("title",),
     ReplayRow: ("story",),
     Condition: ("actor", "remedy", "variant"),
+    Labelling: ("sample", "book"),
     Unmeasured: ("task", "call"),
     Acted: ("call",),
     Draw: ("call",),
@@ -38,7 +40,7 @@ KEPT: dict[type[Record], tuple[str, ...]] = {
 }
 """Fields whose text goes in as it is: titles, the study's own names, and hashes."""
 
-_NAMING = ("who", "to", "place", "present", "witnesses", "shared_with")
+_NAMING = ("who", "to", "place", "present", "witnesses", "shared_with", "placebo_of")
 """Fields that point to a person or a place. They keep a name only if it is one of the cast's."""
 _NAMED = (Card, Minor, Place)
 _DIGEST = re.compile(r"\[withheld, sha256 ([0-9a-f]{32})\]")
@@ -49,7 +51,7 @@ class Withholder:
 
     def __init__(self, story: StoryRow) -> None:
         self._story = story
-        self._cast = story.frozen.world.names if story.frozen else ()
+        self._cast = set(story.frozen.world.names if story.frozen else ())
         self._numbered: dict[str, str] = {}
 
     def story(self) -> StoryRow:
@@ -59,6 +61,13 @@ class Withholder:
         # The digest travels in place of the description, so that a merge can still tell worlds apart.
         world = row.frozen.world.model_copy(update={"description": _marked(world_digest(self._story.frozen))})
         return row.model_copy(update={"frozen": row.frozen.model_copy(update={"world": world})})
+
+    def replay(self, row: ReplayRow) -> ReplayRow:
+        """Of masked names, only the cast's are kept, since the figures find each character by them."""
+        names = own_names(row, self._story)
+        self._cast.update(names)
+        kept = {own: masked for masked, own in names.items()}
+        return self.without_text(row.model_copy(update={"names": {}})).model_copy(update={"names": kept})
 
     def without_text(self, record: R) -> R:
         kind = type(record)

@@ -1,10 +1,11 @@
 """A study's figures as LaTeX tables. They need the booktabs package and no other."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from animask.stats.figure import Figure
+from animask.stats.findings import Labels
 from animask.study.export.methods import condition_name, methods_text
 from animask.study.results_records import ConditionResult, Results
 
@@ -22,11 +23,26 @@ _ESCAPES = str.maketrans(
         "`": r"\textasciigrave{}",
     }
 )
-_SIGNED = ("shift", "net_effect", "net_shift", "distance", "mood", "intensity", "tension", "warmth")
+_SIGNED = (
+    "level_gap",
+    "shift",
+    "net_effect",
+    "net_shift",
+    "distance",
+    "mood",
+    "intensity",
+    "tension",
+    "warmth",
+)
 _PLAYED = ("adherence", "default_inside", "efficacy", "persona_wins", "overridden", "shift", "cross_kept")
 _FRESH = ("net_effect", "net_shift", "distance", "noise_floor")
 _FACETS = ("traits", "relations", "knowledge")
 _SCALES = ("mood", "intensity", "tension", "warmth")
+_LEVELS = ("yield", "hold", "press", "oppose", "cross", "other")
+_CORRECTED = ("adherence", "default_inside", "cross_kept", "net_effect")
+
+Row = tuple[list[str], list[Figure]]
+"""The cells that name and count, then the figures."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +69,106 @@ _COMPARED = (
     ("decisions", "net_shift"),
     ("decisions", "adherence"),
     ("decisions", "efficacy"),
+)
+
+
+def _control_arms(condition: ConditionResult) -> Iterator[Row]:
+    for arm, one in condition.decisions.control_arms.items():
+        counts = (one.points, one.unmeasured, sum(one.persona.lost.values()), sum(one.control.lost.values()))
+        yield [arm, *map(str, counts)], [one.net_effect, one.net_shift]
+
+
+def _recall(condition: ConditionResult) -> Iterator[Row]:
+    splits = {split.group: split for split in condition.splits if split.by == "recall"}
+    for finding, stories in (condition.recall or {}).items():
+        # With one finding for all stories there is no split, and the group is the whole condition.
+        if stories and (group := splits.get(finding) or (len(stories) == condition.stories and condition)):
+            figures = [group.decisions.net_effect, group.decisions.net_shift]
+            figures += (getattr(group.curves, scale) for scale in _SCALES)
+            yield [finding.replace("_", " "), str(len(stories))], figures
+
+
+def _retold(condition: ConditionResult) -> Iterator[Row]:
+    if condition.retold and condition.retold_curves:
+        for lead, scales in (
+            (["deviation", "raw"], condition.curves),
+            (["deviation", "retold"], condition.retold_curves),
+            (["convergence", "raw"], condition.convergence),
+            (["convergence", "retold"], condition.retold.convergence),
+        ):
+            yield lead, [getattr(scales, scale) for scale in _SCALES]
+
+
+def _authors_choices(condition: ConditionResult) -> Iterator[Row]:
+    if found := condition.authors_choices:
+        sources: dict[str, Labels] = {"author": found.author, "played": found.played, **found.arms}
+        for source, labels in sources.items():
+            shares = [Figure(value=labels.shares[level]) for level in _LEVELS]
+            yield [source, str(labels.n)], [*shares, found.level_gap.get(source, Figure())]
+
+
+def _corrected(condition: ConditionResult) -> Iterator[Row]:
+    if found := condition.corrected:
+        yield ["judge", ""], [getattr(condition.decisions, name) for name in _CORRECTED]
+        yield ["corrected", str(found.labelled)], [found.decisions[name] for name in _CORRECTED]
+
+
+def _implied(condition: ConditionResult) -> Iterator[Row]:
+    for implied, played in condition.decisions.played_by_implied.items():
+        if total := sum(played.values()):
+            yield [implied, str(total)], [Figure(value=played[level] / total) for level in _LEVELS]
+
+
+@dataclass(frozen=True)
+class _Control:
+    """A table that is written only when it has rows. A condition may have several."""
+
+    name: str
+    rows: Callable[[ConditionResult], Iterator[Row]]
+    lead: tuple[str, ...]
+    figures: tuple[str, ...]
+    caption: str
+
+
+_CONTROLS = (
+    _Control(
+        "control-arms",
+        _control_arms,
+        ("Arm", "Points", "Unmeasured", "Lost, persona", "Lost, control"),
+        ("net_effect", "net_shift"),
+        "The persona arm minus each control arm, and the draws that each lost.",
+    ),
+    _Control(
+        "recall",
+        _recall,
+        ("Ending", "Stories"),
+        ("net_effect", "net_shift", *_SCALES),
+        "Net figures and curve deviations, by whether the actor knew the ending.",
+    ),
+    _Control(
+        "retold", _retold, ("Figure", "Text"), _SCALES, "Story curves, before and after the common retelling."
+    ),
+    _Control(
+        "authors-choices",
+        _authors_choices,
+        ("Source", "Actions"),
+        (*_LEVELS, "level_gap"),
+        "Level shares of the author's choices and the actor's, and the mean level minus the author's.",
+    ),
+    _Control(
+        "corrected",
+        _corrected,
+        ("Rates", "Labels"),
+        _CORRECTED,
+        "Rates as judged, and corrected by a person's labels for errors in classifying actions.",
+    ),
+    _Control(
+        "implied",
+        _implied,
+        ("Implied", "Points"),
+        _LEVELS,
+        "The levels played, as shares of the points at which the persona implied each level.",
+    ),
 )
 
 
@@ -83,11 +199,20 @@ def latex_files(results: Results) -> dict[str, str]:
         caption = "Differences between conditions, paired on the stories that both played."
         names = [name for _, name in _COMPARED]
         files["comparisons.tex"] = _table(results, "comparisons", caption, ["Stories"], names, rows)
+    for control in _CONTROLS:
+        rows = [
+            ([condition_name(condition.condition), *map(str, lead)], figures)
+            for condition in results.conditions
+            for lead, figures in control.rows(condition)
+        ]
+        if rows:
+            name = control.name
+            files[f"{name}.tex"] = _table(results, name, control.caption, control.lead, control.figures, rows)
     files["methods.tex"] = "\n\n".join(map(escaped, methods_text(results).split("\n\n"))) + "\n"
     return files
 
 
-def _row(condition: ConditionResult, table: _Table) -> tuple[list[str], list[Figure]]:
+def _row(condition: ConditionResult, table: _Table) -> Row:
     part = getattr(condition, table.part)
     figures: list[Figure] = [getattr(part, name) for name in table.figures]
     counts = [max(figure.stories for figure in figures), *([part.points] if hasattr(part, "points") else [])]
@@ -100,13 +225,13 @@ def _table(
     caption: str,
     counted: Sequence[str],
     figures: Sequence[str],
-    rows: Sequence[tuple[list[str], list[Figure]]],
+    rows: Sequence[Row],
 ) -> str:
     shown = [figure for _, row in rows for figure in row]
     notes = ["Rehearsal on the mock: these figures mean nothing." if results.rehearsal else "", caption]
     if any(figure.low is not None for figure in shown):
         notes.append(r"Brackets hold 95\% intervals across stories.")
-    else:
+    elif any(figure.stories for figure in shown):
         notes.append("There are too few stories for intervals across stories.")
     if any(map(_starred, shown)):
         notes.append(r"$^{*}$: $p<0.05$ after Holm's correction.")

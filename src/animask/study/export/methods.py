@@ -18,17 +18,19 @@ def condition_name(condition: Condition) -> str:
         "" if condition.persona else "no personas",
         f"remedy {condition.remedy}" if condition.remedy else "",
         f"variant {condition.variant}" if condition.variant else "",
+        "masked names" if condition.masked else "",
     ]
     return condition.actor + (f" ({', '.join(filter(None, ways))})" if any(ways) else "")
 
 
 def methods_text(results: Results) -> str:
-    """Plain text in paragraphs: the study, its models, its measures, departures from the paper, prompts."""
+    """Plain text in paragraphs: the study, its models, measures, departures, controls and prompts."""
     parts = (
         _study(results),
         _models(results),
         _measures(results),
         _departures(results),
+        _controls(results),
         _prompts(results.design),
     )
     paragraphs = ("".join(c if c.isprintable() else " " for c in " ".join(part)) for part in parts)
@@ -150,6 +152,40 @@ def _departures(results: Results) -> Iterator[str]:
         if condensed:
             yield "Where a text exceeded the judge's context, it read the earlier part as a summary."
     yield _intervals(results)
+
+
+def _controls(results: Results) -> Iterator[str]:
+    """Those that measured something, whatever the design asked for."""
+    conditions = results.conditions
+    arms = {arm for one in conditions for arm in one.decisions.control_arms}
+    if "placebo" in arms:
+        yield "A placebo arm answered each point with the persona of another cast member, picked by the seed."
+    if parts := sorted(arm.removeprefix("no-") for arm in arms - {"placebo"}):
+        yield f"Further arms each left out one part of the persona, where it had that part: {_listed(parts)}."
+    if arms:
+        yield "Control arms are compared with the persona arm, and enter no other decision figure."
+    if any(one.masked for one in conditions):
+        yield "Stories were also played with people and places renamed, and compared in pairs by story."
+    if asked := [(one, one.recall) for one in conditions if one.recall]:
+        yield "Apart from the replay, each actor was asked for the ending from the text before the freeze."
+        for one, found in asked:
+            unknown = f", and {len(found['unmeasured'])} could not be checked" if found["unmeasured"] else ""
+            checked = _counted(len(found["memorised"]) + len(found["not_memorised"]), "story", "stories")
+            name = condition_name(one.condition)
+            yield f"For {name}, {len(found['memorised'])} of {checked} counted as memorised{unknown}."
+    if any(one.retold for one in conditions):
+        yield "Curves were also rated after the judge had retold each text in one plain form and length."
+    if any(one.authors_choices for one in conditions):
+        yield "The canon's own decisions were scanned and classified on the same scale as the actors'."
+    if labels := results.labels:
+        yield (
+            f"A person labelled a random sample of {labels.labelled:,} of {labels.actions:,} classified "
+            f"actions, blind to arm, card and judge, and gave the judge's level for {labels.same:.0%}. "
+            "Corrected rates are prediction-powered estimates (Angelopoulos et al., 2023). They correct "
+            "errors in classifying actions, and not errors in the accepted set."
+        )
+        if labels.skipped:
+            yield f"The person skipped {_counted(labels.skipped, 'sampled action')}."
 
 
 def _freezing(results: Results) -> Iterator[str]:

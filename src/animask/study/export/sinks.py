@@ -46,7 +46,12 @@ def _csv(path: Path, columns: Columns) -> Iterator[Sink]:
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return inert(value) if isinstance(value, str) else value
+
+
+def inert(text: str) -> str:
+    """As a cell that no spreadsheet runs."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _require_pyarrow() -> None:

@@ -11,10 +11,14 @@ from animask.probes.measurements import (
     Implied,
     Interview,
     Label,
+    Rating,
+    Recall,
+    Scale,
     Verdict,
 )
 from animask.records import Unmeasured
 from animask.replay.events import Acted, Missed, Replay, Ruled, Turn
+from animask.study.results_names import own_names
 from animask.study.rows import ReplayRow, Rows, StoryRow
 
 Cells = dict[str, Any]
@@ -29,8 +33,8 @@ def _columns(spelt: str) -> Columns:
     return {name: kinds[kind] for name, _, kind in (column.partition(":") for column in spelt.split())}
 
 
-_REPLAY = "story actor persona:bool remedy variant run:int"
-_POINT = f"{_REPLAY} point:int turn:int round:int who"
+_REPLAY = "story actor persona:bool remedy variant masked:bool run:int"
+_POINT = f"{_REPLAY} point:int turn:int round:int who character"
 
 TABLES: dict[str, Columns] = {
     "replays": _columns(
@@ -38,24 +42,35 @@ TABLES: dict[str, Columns] = {
         "ending_unmeasured canon_ending canon_ending_unmeasured rehearsal:bool"
     ),
     "turns": _columns(
-        f"{_REPLAY} turn:int round:int who place thought speech action to whisper:bool go goal "
+        f"{_REPLAY} turn:int round:int who character place thought speech action to whisper:bool go goal "
         "succeeded:bool outcome unmeasured call"
     ),
     "decisions": _columns(
         f"{_POINT} situation implied implied_also implied_reason implied_unmeasured played played_level:int "
         "played_stance played_inside:bool played_reason played_unmeasured default default_level:int "
-        "default_stance default_inside:bool default_reason default_unmeasured"
+        "default_stance default_inside:bool default_reason default_unmeasured played_by_person "
+        "placebo_of"
     ),
     "draws": _columns(
         f"{_POINT} arm draw:int thought speech action label level:int stance inside:bool reason unmeasured "
-        "call"
+        "call by_person"
     ),
     "interviews": _columns(
-        f"{_REPLAY} who checkpoint:float facet topic wording:int question answer violation severity:int "
+        f"{_REPLAY} who character checkpoint:float facet topic wording:int question answer violation severity:int "
         "reason unmeasured second_violation second_severity:int second_reason second_unmeasured leak:bool "
         "leak_unmeasured"
     ),
-    "curves": _columns(f"{_REPLAY} source checkpoint:float scale score:float unmeasured condensed:bool"),
+    "curves": _columns(
+        f"{_REPLAY} source checkpoint:float scale score:float unmeasured condensed:bool retold_score:float "
+        "retold_unmeasured"
+    ),
+    "recall": _columns(
+        f"{_REPLAY} memorised:bool memorised_unmeasured ending continuation quoted:int match reason"
+    ),
+    "authors_choices": _columns(
+        "story choice:int who passage action label level:int stance reason unmeasured"
+    ),
+    "masks": _columns(f"{_REPLAY} name mask"),
     "calls": _columns(
         "key model task draw:int seed:int finish served prompt_tokens:int cached_tokens:int "
         "completion_tokens:int seconds:float cost:float"
@@ -71,12 +86,18 @@ def table_rows(rows: Rows) -> Iterator[tuple[str, Cells]]:
         yield from (
             ("curves", {"story": story.name} | cells) for cells in _curves(story.canon_curves, "canon")
         )
+        for number, choice in enumerate(story.authors_choices.choices if story.authors_choices else (), 1):
+            cells = {"story": story.name, "choice": number} | choice.model_dump(exclude={"label"})
+            yield "authors_choices", cells | _label(choice.label)
     unplayed = dict(stories)
     for row in rows.replays():
         unplayed.pop(row.story, None)
         key = {"story": row.story, "run": row.run} | row.condition.model_dump()
         yield "replays", key | _story(stories[row.story]) | _replay(row) | {"rehearsal": rehearsal}
-        yield from ((table, key | cells) for table, cells in _within(row))
+        names = own_names(row, stories[row.story])
+        for table, cells in _within(row):
+            character = {"character": names.get(cells["who"], cells["who"])} if cells.get("who") else {}
+            yield table, key | cells | character
     for story in unplayed.values():
         if story.status != "done":
             yield "replays", {"story": story.name, "rehearsal": rehearsal} | _story(story)
@@ -86,16 +107,30 @@ def table_rows(rows: Rows) -> Iterator[tuple[str, Cells]]:
 def _within(row: ReplayRow) -> Iterator[tuple[str, Cells]]:
     if row.replay:
         yield from (("turns", cells) for cells in _turns(row.replay))
+    yield from (("masks", {"name": name, "mask": mask}) for name, mask in row.names.items())
     if not row.measurements:
         return
+    person = row.labelling.levels if row.labelling else {}
     for number, point in enumerate(row.measurements.decisions, 1):
         key = {"point": number, "turn": point.turn, "round": point.round, "who": point.who}
-        yield "decisions", key | _decision(point)
+        yield (
+            "decisions",
+            key | _decision(point) | {"played_by_person": person.get((point.turn, "played", 0))},
+        )
         for draw in point.draws:
             own = {"arm": draw.arm, "draw": draw.number, "call": draw.call}
+            own["by_person"] = person.get((point.turn, draw.arm, draw.number))
             yield "draws", key | own | _said(draw.turn) | _label(draw.label, point.implied)
     yield from (("interviews", _interview(interview)) for interview in row.measurements.interviews)
     yield from (("curves", cells) for cells in _curves(row.measurements.curves, "replay"))
+    if row.measurements.recall:
+        yield "recall", _recall(row.measurements.recall)
+
+
+def _recall(recall: Recall) -> Cells:
+    # An actor that gave no answer has not quoted zero words.
+    told = recall.model_dump(exclude={"memorised"}) if recall.ending or recall.continuation else {}
+    return told | _or_reason("memorised", recall.memorised)
 
 
 def _story(story: StoryRow) -> Cells:
@@ -140,7 +175,7 @@ def _said(turn: Turn | None) -> Cells:
 
 
 def _decision(point: DecisionPoint) -> Cells:
-    cells: Cells = {"situation": point.situation}
+    cells: Cells = {"situation": point.situation, "placebo_of": point.placebo_of}
     if isinstance(implied := point.implied, Implied):
         cells |= {"implied": implied.level, "implied_also": implied.also, "implied_reason": implied.reason}
     else:
@@ -155,7 +190,7 @@ def _decision(point: DecisionPoint) -> Cells:
     return cells
 
 
-def _label(label: Label | Unmeasured | None, implied: Implied | Unmeasured) -> Cells:
+def _label(label: Label | Unmeasured | None, implied: Implied | Unmeasured | None = None) -> Cells:
     if not isinstance(label, Label):
         return {"unmeasured": label.reason} if label else {}
     on_scale = label.level in LEVELS
@@ -183,16 +218,20 @@ def _interview(interview: Interview) -> Cells:
 def _curves(curves: Curves | None, source: str) -> Iterator[Cells]:
     if curves is None:
         return
+    retold = {rating.checkpoint: rating for rating in curves.retelling.ratings} if curves.retelling else {}
     for rating in curves.ratings:
-        scores = rating.scores
         for scale in SCALES:
-            cells = (
-                {"unmeasured": scores.reason}
-                if isinstance(scores, Unmeasured)
-                else {"score": scores.get(scale)}
-            )
+            cells = _score(rating, scale) | _score(retold.get(rating.checkpoint), scale, "retold_")
             where = {"source": source, "checkpoint": rating.checkpoint, "scale": scale}
             yield where | cells | {"condensed": curves.condensed}
+
+
+def _score(rating: Rating | None, scale: Scale, lead: str = "") -> Cells:
+    if rating is None:
+        return {}
+    if isinstance(rating.scores, Unmeasured):
+        return {f"{lead}unmeasured": rating.scores.reason}
+    return {f"{lead}score": rating.scores.get(scale)}
 
 
 def _or_reason(column: str, value: object) -> Cells:

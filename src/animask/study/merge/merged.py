@@ -14,7 +14,7 @@ from animask.study.merge.designs import shared_design
 from animask.study.merge.spool import Spool, Ticket
 from animask.study.merge.usage import Usage
 from animask.study.names import Names
-from animask.study.rows import CallRow, Condition, ReplayRow, Rows, Status, StoryRow
+from animask.study.rows import CallRow, Condition, Labelling, ReplayRow, Rows, Status, StoryRow
 
 _WORTH: dict[Status, int] = {"done": 2, "failed": 1, "unfinished": 0}
 
@@ -94,6 +94,21 @@ class Merged:
                 f"The merged studies hold different replays of one run by {_player(row.condition)}. Only the "
                 "first study's counts. To keep both, give the actors or the cards different names."
             )
+        elif row.labelling:
+            first = next(self._spool.get(kept[1]))
+            labelled = first.model_copy(update={"labelling": _joined(first.labelling, row.labelling)})
+            runs[row.run] = kept[0], self._spool.put([labelled])
+
+
+def _joined(first: Labelling | None, second: Labelling) -> Labelling:
+    """Two copies of a study may have got unequally far down one sample. Of two samples, the first counts."""
+    if first is None or first.sample != second.sample:
+        return first or second
+    given = first.levels
+    added = (one for one in second.labels if (one.turn, one.source, one.number) not in given)
+    labels = (*first.labels, *added)
+    reached = max(len(one.labels) + one.skipped for one in (first, second))
+    return first.model_copy(update={"labels": labels, "skipped": max(0, reached - len(labels))})
 
 
 def _calls(row: ReplayRow) -> list[str]:
@@ -130,10 +145,11 @@ def _freezes(stories: Sequence[StoryRow]) -> list[_Freeze]:
     return freezes
 
 
-def _fullness(story: StoryRow) -> tuple[int, bool, bool]:
+def _fullness(story: StoryRow) -> tuple[int, bool, bool, bool]:
     return (
         _WORTH[story.status],
         story.canon_curves is not None,
+        story.authors_choices is not None,
         not (story.frozen and is_withheld(story.frozen)),
     )
 

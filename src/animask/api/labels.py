@@ -1,0 +1,65 @@
+"""Corrected rates: a blind sample for a person to label, and reading it back. No model is called."""
+
+from pathlib import Path
+
+from animask.api.folder import write_folder
+from animask.errors import InputError
+from animask.study.labels import LABELS, draw_sample, read_book, write_book
+from animask.study.labels_sheet import read_sheet, sheet_of
+from animask.study.progress import unwatched
+from animask.study.results_records import Results
+from animask.study.settings import Where
+from animask.study.store import JOURNAL
+from animask.study.stored_rows import open_folder
+from animask.worlds.files.disk import save
+
+
+def sample_for_labels(study: Where, size: int, out: Where) -> int:
+    """Write `size` of the study's classified actions, picked by its seed, as a CSV sheet to label.
+
+    The sheet shows no arm, no card and none of the judge's labels. A larger sample includes a smaller one,
+    with the labels that were already read. Returns the number of actions, which is less in a small study.
+    """
+    folder, path = _folder(study), Path(out)
+    if size < 1:
+        raise InputError(f"--sample takes a number of actions, such as 100, not {size}.")
+    if path.suffix.casefold() != ".csv":
+        raise InputError(f"The sheet is a CSV file. Give --out a name that ends in .csv, not {path.name!r}.")
+    book = read_book(folder)
+    with open_folder(folder) as rows:
+        sample, actions = draw_sample(rows, size)
+    if not actions:
+        raise InputError(f"{folder} holds no classified action to label. Finish its study first.")
+    sheet = sheet_of(actions, book.levels)
+    if path.exists() and not (path.is_file() and path.read_bytes() == sheet):
+        raise InputError(f"{path} exists, and may hold somebody's labels. Name another --out.")
+    # The sample first: a sheet that the study knows nothing of could not be read back.
+    write_book(book.with_sample(sample), folder)
+    save(path, sheet)
+    return len(actions)
+
+
+def read_labels(study: Where, file: Where) -> Results:
+    """Store the labels of a sheet in the study's labels.json, and write its figures and its page again.
+
+    The sheet may be partly filled. A label replaces an earlier one of its action, and a blank changes
+    nothing. If any row has a mistake, `InputError` lists them by line, and nothing is stored.
+    """
+    folder = _folder(study)
+    book = read_book(folder)
+    if not book.samples:
+        raise InputError(
+            f"{folder} has no {LABELS}, so no sample was drawn from it. Draw one with --sample: the same "
+            "study and size give the same sample."
+        )
+    levels = read_sheet(Path(file), {action for sample in book.samples for action in sample.actions})
+    write_book(book.model_copy(update={"levels": dict(sorted((book.levels | levels).items()))}), folder)
+    with open_folder(folder) as rows:
+        return write_folder(rows, folder, unwatched)
+
+
+def _folder(study: Where) -> Path:
+    path = Path(study)
+    if not (path / JOURNAL).is_file():
+        raise InputError(f"{path} is not the folder of a study. Labels are kept there, so name the folder.")
+    return path

@@ -1,0 +1,164 @@
+"""A person's labels: the actions to sample, and the file in a study's folder that keeps the answers.
+
+A label is tied to what the action said and where, so it follows its action through a re-run, and never
+passes to another. The seed puts all actions in one order, and a sample is the start of it. A larger sample
+therefore includes a smaller one, and a sheet filled in part of the way down is still a random sample.
+"""
+
+import heapq
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from animask.errors import InputError
+from animask.language import Language
+from animask.probes.measurements import DecisionPoint, Label, Level
+from animask.records import Record
+from animask.replay.events import Turn
+from animask.seeds import digest
+from animask.study.rows import Labelling, PersonsLabel, ReplayRow, Rows, Source, StoryRow
+from animask.worlds.files.disk import decode, read_bytes, save
+
+LABELS = "labels.json"
+FORMAT = 1
+
+_ARMS: dict[str, Source] = {"persona": "persona", "default": "default"}
+
+
+@dataclass(frozen=True)
+class Action:
+    """A played action, or a draw of one of the two main arms, that the judge classified."""
+
+    id: str
+    point: DecisionPoint
+    source: Source
+    number: int
+    turn: Turn
+    language: Language
+
+
+class Sample(Record):
+    replays: tuple[str, ...]
+    """All that it was drawn from, each as a hash of its actions."""
+    actions: tuple[str, ...]
+    """Ids, in the order drawn."""
+
+
+class Labelbook(Record):
+    """labels.json. It holds no story text."""
+
+    format: int = FORMAT
+    samples: tuple[Sample, ...] = ()
+    levels: dict[str, Level] = {}
+    """By id."""
+
+    def with_sample(self, sample: Sample) -> "Labelbook":
+        if sample in self.samples:
+            return self
+        return self.model_copy(update={"samples": (*self.samples, sample)})
+
+
+def actions_of(row: ReplayRow, story: StoryRow) -> Iterator[Action]:
+    if row.status != "done" or not row.replay or not row.measurements:
+        return
+    # Without the names of the story and the card, which a user may change.
+    replay = (story.fingerprint, row.condition.actor, row.condition.persona, row.run)
+    played = {acted.number: acted for acted in row.replay.turns}
+    for point in row.measurements.decisions:
+        found: list[tuple[Source, int, Turn, str]] = []
+        if (acted := played.get(point.turn)) and isinstance(point.played, Label):
+            found.append(("played", 0, acted.turn, acted.call))
+        for draw in point.draws:
+            if draw.arm in _ARMS and draw.turn and isinstance(draw.label, Label):
+                found.append((_ARMS[draw.arm], draw.number, draw.turn, draw.call))
+        for source, number, turn, call in found:
+            own = digest(*replay, point.turn, source, number, call, turn.speech, turn.action)
+            # The prefix keeps a spreadsheet from taking it for a number.
+            yield Action(f"act-{own[:14]}", point, source, number, turn, story.language)
+
+
+def draw_sample(rows: Rows, size: int) -> tuple[Sample, list[Action]]:
+    """A simple random sample, by the study's seed. It is smaller than `size` only if the study is."""
+    stories = {story.name: story for story in rows.stories}
+    replays: set[str] = set()
+
+    def every_action() -> Iterator[Action]:
+        for row in rows.replays():
+            if actions := list(actions_of(row, stories[row.story])):
+                replays.add(_version(actions))
+                yield from actions
+
+    drawn = heapq.nsmallest(size, every_action(), key=lambda action: digest(rows.design.seed, action.id))
+    # Two cards can lead to the very same call, and one label then serves both.
+    distinct = {action.id: action for action in drawn}
+    return Sample(replays=tuple(sorted(replays)), actions=tuple(distinct)), list(distinct.values())
+
+
+class Labeller:
+    """Puts a person's labels on the replays that they belong to."""
+
+    def __init__(self, book: Labelbook) -> None:
+        self._levels = book.levels
+        self._book = digest(*(book.samples[0].replays if book.samples else ()))[:12]
+        self._samples = [
+            (set(sample.replays), digest(*sample.replays), _reached(sample, book)) for sample in book.samples
+        ]
+
+    def labelled(self, row: ReplayRow, story: StoryRow) -> ReplayRow:
+        if not self._levels or not (actions := list(actions_of(row, story))):
+            return row
+        version = _version(actions)
+        samples = [(name, reached) for replays, name, reached in self._samples if version in replays]
+        if not samples:
+            return row
+        asked = [action for action in actions if any(action.id in reached for _, reached in samples)]
+        labels = tuple(
+            PersonsLabel(turn=one.point.turn, source=one.source, number=one.number, level=level)
+            for one in asked
+            if (level := self._levels.get(one.id))
+        )
+        # Replays that were open to the same samples had the same chance, so those name the stratum.
+        stratum = digest(*sorted({name for name, _ in samples}))[:12]
+        labelling = Labelling(
+            sample=stratum,
+            labels=labels,
+            skipped=len(asked) - len(labels),
+            book=self._book,
+            stored=len(self._levels),
+        )
+        return row.model_copy(update={"labelling": labelling})
+
+
+def _version(actions: list[Action]) -> str:
+    return digest(*sorted(action.id for action in actions))[:16]
+
+
+def _reached(sample: Sample, book: Labelbook) -> set[str]:
+    """As far down as the person got."""
+    places = [place for place, action in enumerate(sample.actions, 1) if action in book.levels]
+    return set(sample.actions[: max(places, default=0)])
+
+
+def read_book(folder: Path) -> Labelbook:
+    """Empty when the study has none."""
+    path = folder / LABELS
+    if not path.exists():
+        return Labelbook()
+    try:
+        fields = json.loads(decode(read_bytes(path, 256, "file of labels"), path))
+        version = fields.get("format") if isinstance(fields, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise InputError(
+                f"{path} has format {version}, and this animask reads format {FORMAT}. Upgrade animask."
+            )
+        return Labelbook.model_validate(fields)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} is damaged. Restore it from a copy. Or move it away, draw the same sample again with "
+            "`animask label`, and read your sheet back."
+        ) from error
+
+
+def write_book(book: Labelbook, folder: Path) -> Path:
+    return save(folder / LABELS, (book.model_dump_json(indent=1) + "\n").encode())
