@@ -39,7 +39,8 @@ def set_paper(
     else:
         items = [item for one in _LANGUAGES if language in (None, one) for item in bundled(one)]
     languages = tuple(sorted({item.language for item in items}))
-    return Paper(subset(items, count, seed) if count else items, chosen, languages, seed, file and file.name)
+    asked = subset(items, count, seed) if count else items
+    return Paper(asked, chosen, languages, seed, file.name if file else None)
 
 
 def _chosen(checks: str | Iterable[str] | None) -> tuple[Check, ...]:
