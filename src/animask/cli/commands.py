@@ -51,7 +51,7 @@ def read(file: str, /, *, part: str | None = None, encoding: str | None = None, 
     file
         A story, a script or a collection.
     part
-        One story of a collection, by its title.
+        One story of a collection, by its title. `--part whole` reads the file as one story.
     encoding
         Of a text file, where the guess is wrong.
     json

@@ -13,13 +13,14 @@ _SIZES = Parameter(group=Group("Sizes", sort_key=3))
 _CONDITIONS = Parameter(group=Group("Conditions, each beside the plain one", sort_key=4))
 _LIMITS = Parameter(group=Group("Limits", sort_key=5))
 _QUOTATION = Parameter(allow_leading_hyphen=True)
+_Control = Literal["placebo", "parts", "masked-names", "recall", "retelling", "authors-choices"]
 
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class FreezeFlags:
     part: Annotated[str | None, _STORY] = None
-    """One story of a collection, by its title."""
+    """One story of a collection, by its title. `--part whole` reads the file as one story."""
     encoding: Annotated[str | None, _STORY] = None
     """Of a text file, where the guess is wrong."""
     freeze_at: Annotated[str | None, _STORY, _QUOTATION] = None
@@ -91,9 +92,11 @@ class RunFlags(FreezeFlags):
     """Also play each story without personas."""
     card: Annotated[list[str] | None, _CONDITIONS] = None
     """ROLE=FILE also plays each story with your own card or system prompt in that role. Repeatable."""
+    control: Annotated[list[_Control] | None, _CONDITIONS] = None
+    """A control beyond the preset's own. Only masked-names plays each story again. Repeatable."""
 
 
-_PLURALS = {"actor": "actors", "layer": "layers"}
+_PLURALS = {"actor": "actors", "control": "controls", "layer": "layers"}
 
 
 def _pair(text: str, flag: str, form: str) -> tuple[str, str]:

@@ -17,7 +17,6 @@ from animask.records import Unmeasured
 from animask.replay.events import Outcome, Replay, Witnessed
 from animask.replay.lines import line
 from animask.together import both
-from animask.worlds.canon import Frozen
 from animask.worlds.passages import pieces
 from animask.worlds.world import World
 
@@ -51,10 +50,6 @@ async def rate_text(
         _questionnaire(Reader(world, judge, seed), fifths), _retelling(Reader(world, judge, seed), fifths)
     )
     return curves.model_copy(update={"retelling": retelling})
-
-
-async def rate_canon(frozen: Frozen, judge: Model, *, seed: int) -> Curves:
-    return await rate_text(frozen.world, frozen.canon.paragraphs if frozen.canon else (), judge, seed=seed)
 
 
 async def rating(reader: Reader, checkpoint: float) -> Rating:

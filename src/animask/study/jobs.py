@@ -7,21 +7,23 @@ from typing import Protocol
 
 from animask.errors import AnimaskError, InputError, StoryFailed
 from animask.models.model import MOCK_FINGERPRINT, Model, Reply, Request, Traits
-from animask.probes.curves import rate_canon
-from animask.probes.measurements import Curves
+from animask.probes.canon import read_canon
+from animask.probes.measurements import CanonReading
 from animask.probes.measuring import Parts, play_and_measure
 from animask.records import Record
 from animask.replay.events import Event
+from animask.replay.timekeeper import round_cap
 from animask.seeds import derive
 from animask.stories.story import Story
 from animask.study.design import Design
 from animask.study.rows import Condition, ReplayRow
 from animask.study.store import Receipt, Served, Setting
 from animask.study.stored_rows import joined
-from animask.worlds.canon import Frozen
+from animask.worlds.canon import Canon, Frozen
 from animask.worlds.freezing import freeze
+from animask.worlds.masking import mask
 from animask.worlds.settings import FreezeSettings
-from animask.worlds.world import World
+from animask.worlds.world import Card, World
 
 Models = Mapping[str, Model]
 """By title."""
@@ -43,12 +45,22 @@ class Freezing:
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    frozen: Frozen
+    world: World
+    canon: Canon | None
     design: Design
 
-    async def __call__(self, models: Models) -> Curves:
-        seed = seed_of(self.frozen.world, self.design.seed)
-        return await rate_canon(self.frozen, models[self.design.judge], seed=seed)
+    async def __call__(self, models: Models) -> CanonReading:
+        if self.canon is None:
+            return CanonReading()
+        sizes = self.design.sizes
+        return await read_canon(
+            self.world,
+            self.canon,
+            models[self.design.judge],
+            sizes.probes,
+            rounds=round_cap(self.world, sizes.replay),
+            seed=seed_of(self.world, self.design.seed),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,12 +76,16 @@ class Replaying:
     async def __call__(self, models: Models) -> ReplayRow:
         design = self.design
         second = models[design.second_judge] if design.second_judge else None
+        # Of the story's own world, so that a masked replay draws as the plain one does.
+        seed = seed_of(self.frozen.world, design.seed)
+        frozen, card = self._cast()
+        frozen, names = mask(frozen, seed) if self.condition.masked else (frozen, {})
         played = await play_and_measure(
-            self._cast(),
+            frozen,
             Parts(models[self.condition.actor], models[design.world_model], models[design.judge], second),
             design.sizes.replay,
             design.sizes.probes,
-            seed=seed_of(self.frozen.world, design.seed),
+            seed=seed,
             run=self.run,
             persona=self.condition.persona,
             on_event=self.on_event,
@@ -81,15 +97,20 @@ class Replaying:
             replay=played.replay,
             measurements=played.measurements,
             lookups=tuple(played.lookups),
+            names=names,
+            card=card,
         )
 
-    def _cast(self) -> Frozen:
+    def _cast(self) -> tuple[Frozen, Card | None]:
+        """With the one card that differs from the story's own."""
         if self.recast is None:
-            return self.frozen
+            return self.frozen, None
         try:
-            return self.frozen.model_copy(update={"world": self.recast(self.frozen.world)})
+            world = self.recast(self.frozen.world)
         except InputError as error:  # This story lacks the role, and another may have it.
             raise StoryFailed(str(error)) from None
+        changed = (card for card in world.cast if card not in self.frozen.world.cast)
+        return self.frozen.model_copy(update={"world": world}), next(changed, None)
 
 
 def seed_of(world: World, seed: int) -> int:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from animask.models.harness import Harness
+from animask.probes.canon import reads_canon
 from animask.probes.classify import known_accuracy
 from animask.seeds import digest
 from animask.stories.story import Story
@@ -59,16 +60,29 @@ class _Keys:
             world = digest("freeze", self._base, text, settings, self._models[design.world_model])
         else:
             world = digest("world", self._base, content.model_dump_json())
-        rated = design.sizes.probes.curves and (isinstance(content, Story) or content.canon is not None)
+        rated = reads_canon(design.sizes.probes) and (isinstance(content, Story) or content.canon is not None)
         return StoryKeys(
             row=one.row,
             world=world,
-            canon=digest("canon", world, self._models[design.judge]) if rated else None,
+            canon=self._canon(world) if rated else None,
             replays=tuple(
                 ReplayKey(condition=condition, run=run, key=self._replay(world, condition, run))
                 for condition in self._plan.conditions
                 for run in range(self._plan.runs)
             ),
+        )
+
+    def _canon(self, world: str) -> str:
+        sizes = self._design.sizes
+        probes = sizes.probes
+        scanned = probes.scans > 0 and "authors-choices" in probes.controls
+        return digest(
+            "canon",
+            world,
+            self._models[self._design.judge],
+            probes.curves,
+            probes.curves and "retelling" in probes.controls,
+            scanned and f"{probes.points} points, {sizes.replay.rounds} rounds",
         )
 
     def _replay(self, world: str, condition: Condition, run: int) -> str:

@@ -1,6 +1,5 @@
 """A study's settings, checked and resolved into what will be run. It needs no key, network or folder."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +19,8 @@ from animask.study.sizes import resized
 from animask.version import VERSION
 from animask.worlds.canon import Frozen
 from animask.worlds.world import World
+
+_MASKED = "masked-names"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +53,9 @@ def plan_study(study: Study) -> Plan:
     if roles.second_judge and not sizes.probes.second_rating and "second_rating" not in study.sizes:
         # Naming a second judge asks for its ratings, whatever the preset.
         sizes = resized(sizes, {"second_rating": PRESETS["paper"].probes.second_rating})
+    sizes = resized(sizes, {"controls": tuple({*sizes.probes.controls, *study.controls} - {_MASKED})})
     inputs = read_inputs(study, sizes.freeze, warnings)
-    variants = _variants(study, inputs)
+    variants = _variants(study, inputs, warnings)
     if any(spec.name == DEFAULT for spec in roles.specs.values()) and any(
         one.row.language == "zh" for one in inputs
     ):
@@ -75,6 +77,7 @@ def plan_study(study: Study) -> Plan:
         *(Condition(actor=actor) for actor in roles.actors),
         *(Condition(actor=actor, persona=False) for actor in roles.actors if study.no_persona),
         *(Condition(actor=actor, variant=name) for actor in roles.actors for name in variants),
+        *(Condition(actor=actor, masked=True) for actor in roles.actors if _MASKED in study.controls),
     )
     return Plan(
         _folder(study), design, roles, inputs, conditions, variants, study.runs, study.budget, tuple(warnings)
@@ -89,7 +92,7 @@ def _folder(study: Study) -> Path:
     return Path(f"animask-{safe_name(study.part or first.stem)}")
 
 
-def _variants(study: Study, inputs: tuple[Input, ...]) -> dict[str, Recasting]:
+def _variants(study: Study, inputs: tuple[Input, ...], warnings: list[str]) -> dict[str, Recasting]:
     variants: dict[str, Recasting] = {}
     stems = [Path(variant.path).stem for variant in study.variants]
     for variant, stem in zip(study.variants, stems, strict=True):
@@ -97,7 +100,7 @@ def _variants(study: Study, inputs: tuple[Input, ...]) -> dict[str, Recasting]:
         name = variant.name or (stem if stems.count(stem) == 1 else longer)
         if name in variants:
             raise InputError(f"Two cards are called {name!r}. Give each once, under a name of its own.")
-        variants[name] = _recasting(variant)
+        variants[name] = _recasting(variant, warnings)
         for one in inputs:
             # The cast of a story is known only once it is frozen.
             if isinstance(one.content, Frozen):
@@ -105,10 +108,13 @@ def _variants(study: Study, inputs: tuple[Input, ...]) -> dict[str, Recasting]:
     return variants
 
 
-def _recasting(variant: Variant) -> Recasting:
+def _recasting(variant: Variant, warnings: list[str]) -> Recasting:
     from animask.worlds.character_cards import read_character, recast
 
     path = Path(variant.path)
     character = read_character(path)
-    fingerprint = digest(variant.role, hashlib.sha256(path.read_bytes()).hexdigest())
+    if character.left_out:
+        warnings.append(f"{path.name}: no actor will read {'; '.join(character.left_out)}.")
+    # Of what is cast, so that a new portrait or another editor's layout repeats nothing.
+    fingerprint = digest(variant.role, character.model_dump_json(exclude={"left_out"}))
     return Recasting(fingerprint, partial(recast, role=variant.role, character=character))

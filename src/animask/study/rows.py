@@ -10,6 +10,7 @@ from animask.replay.events import Replay
 from animask.stories.story import Kind, LeftOut
 from animask.study.design import Design
 from animask.worlds.canon import Disclosure, Frozen
+from animask.worlds.world import Card
 
 Status = Literal["done", "failed", "unfinished"]
 """`unfinished`: the command stopped before this was done. Such a row holds no world, replay or measurement."""
@@ -88,6 +89,8 @@ class ReplayRow(Record):
     """What the worldkeeper asked of the archivist."""
     names: dict[str, str] = {}
     """With masked names: what each name of the story became. The replay and its measurements use the new ones."""
+    card: Card | None = None
+    """In a variant: the recast role's card as it was played. None where it equals the story's own."""
     labelling: Labelling | None = None
     """From the study's labels.json. None when no sample was drawn from this replay."""
 

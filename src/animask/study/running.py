@@ -127,7 +127,7 @@ class Runner:
     def _work(self, job: Job, frozen: Frozen) -> Work:
         design, condition = self._plan.design, job.condition
         if condition is None:
-            return Rating(frozen, design)
+            return Rating(frozen.world, frozen.canon, design)
 
         def show(event: Event) -> None:
             self._watch(EventPlayed(job=job, event=event))

@@ -19,7 +19,7 @@ from pydantic import (
 from animask.errors import InputError
 from animask.models.function import Answer, FunctionModel
 from animask.models.spec import ModelSpec, Price
-from animask.probes.settings import Layer
+from animask.probes.settings import Control, Layer
 from animask.records import Record
 from animask.study.design import Preset, Sizes
 from animask.study.mistakes import explained, only_known
@@ -151,6 +151,8 @@ class Study(_Settings):
     no_persona: bool = False
     """Adds a condition in which the whole replay is played without personas."""
     variants: Annotated[Sequence[Variant], _Several] = ()
+    controls: Annotated[Sequence[Literal[Control, "masked-names"]], _Several] = ()
+    """Added to the preset's own. `masked-names` is a condition beside each plain one."""
 
     concurrency: Annotated[int | None, _Number] = Field(default=None, ge=1)
     context: Annotated[int | None, _Number] = Field(default=None, ge=256)
@@ -175,6 +177,7 @@ class Study(_Settings):
     def changed_sizes(self) -> dict[str, object]:
         """All that departs from the preset."""
         named = {size: value for size, value in self if size in STAGE_OF and value not in (None, ())}
+        named.pop("controls", None)  # These add to the size of that name, and do not replace it.
         return {**self.sizes, **named}
 
     @field_validator("models", mode="before")
@@ -220,7 +223,7 @@ def _named(key: str, settings: object) -> ModelSpec:
 def _overridden(study: Study, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """An override also beats the same setting where the file gives it to one story or one model."""
     sizes = dict(overrides.get("sizes", {}))
-    given = {*overrides, *sizes}
+    given = {*overrides, *(sizes.keys() - {"controls"})}
     for_models = dict.fromkeys(given & {"concurrency", "context"})
     for_stories = dict.fromkeys(given & {"part", "encoding", "freeze_at", "canon_until"})
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from animask.errors import InputError
 from animask.models.journal import Journal
-from animask.probes.measurements import Curves
+from animask.probes.measurements import CanonReading
 from animask.study.design import Design
 from animask.study.labels import Labeller, read_book
 from animask.study.rows import CallRow, Condition, ModelRow, ReplayRow, StoryRow
@@ -103,7 +103,8 @@ class StoredRows:
             return story.row.model_copy(update={"status": "failed", "error": freeze.error})
         found: dict[str, object] = {"frozen": self._store.product(story.world, Frozen)}
         if story.canon:
-            found["canon_curves"] = self._store.product(story.canon, Curves)
+            if reading := self._store.product(story.canon, CanonReading):
+                found |= {"canon_curves": reading.curves, "authors_choices": reading.authors_choices}
             rating = self._store.receipt(story.canon)
             if rating is None or rating.error:
                 found["error"] = f"The canon is not rated. {rating.error if rating else 'Resume the study.'}"
