@@ -73,14 +73,15 @@ def test_control_draws_enter_no_other_figure(rows, results):
     assert others(plain.model_dump()) == others(results.model_dump())
 
 
-def test_masked_names_are_paired_with_the_plain_condition_under_the_storys_own_names(results):
+def test_masked_names_are_paired_with_the_plain_condition_under_the_storys_own_names():
+    results = results_of(make_rows(2, preset="quick", masked=True, languages=("en", "zh")))
     plain, masked = results.conditions
     (comparison,) = results.comparisons
     assert (comparison.condition.masked, comparison.baseline.masked) == (True, False)
     gap = masked.decisions.net_effect.value - plain.decisions.net_effect.value
     assert comparison.decisions["net_effect"].value == pytest.approx(gap)
     assert [one.who for one in masked.by_character] == [one.who for one in plain.by_character]
-    assert all(one.decisions.points + one.decisions.unmeasured or one.gate for one in masked.by_character)
+    assert sum(one.decisions.points for one in masked.by_character) == masked.decisions.points
     assert all(set(replay.gate) == set(replay.cast) for replay in results.replays)
 
 

@@ -20,6 +20,8 @@ from animask.stats.terms import Flags, inside, measured, net_terms
 from animask.stats.within import Z
 
 FEWEST_LABELS = 5
+_IMAGINED = 2
+"""Actions for each figure. Two arms share them, as Price and Bonett advise for a sum of shares."""
 
 
 @dataclass(frozen=True)
@@ -147,13 +149,17 @@ def _figure(mean: _Mean, *, minus: _Mean | None = None) -> Figure:
     sums = [(sign, _sums(side, stories)) for sign, side in sides]
 
     def corrected(picks: Ints) -> Floats:
-        return np.sum([sign * _corrected(own[:, :, picks].sum(axis=-1)) for sign, own in sums], axis=0)
+        return np.asarray(sum(sign * _corrected(own[:, :, picks].sum(axis=-1)) for sign, own in sums))
 
     def best_known(picks: Ints) -> Floats:
-        return np.sum([sign * _best_known(own[:, :, picks].sum(axis=-1)) for sign, own in sums], axis=0)
+        return np.asarray(sum(sign * _best_known(own[:, :, picks].sum(axis=-1)) for sign, own in sums))
 
     value = float(corrected(np.arange(len(stories))[None])[0])
-    noise = [(sign * pull, variance) for sign, side in sides for pull, variance in _label_noise(side)]
+    noise = [
+        (sign * pull, variance)
+        for sign, side in sides
+        for pull, variance in _label_noise(side, _IMAGINED / len(sides))
+    ]
     centre, variance = value + sum(pull for pull, _ in noise), sum(part for _, part in noise)
     found: dict[str, object] = {"value": quantity.clip(value)}
     found["within_story"] = _around(centre, Z * math.sqrt(variance), value, quantity)
@@ -172,7 +178,9 @@ def _figure(mean: _Mean, *, minus: _Mean | None = None) -> Figure:
 
 def _sums(mean: _Mean, stories: Ints) -> Floats:
     """Weight, judged total, labelled weight and error total, each by stratum and story."""
-    terms = (1, mean.judged, ~np.isnan(mean.error), np.nan_to_num(mean.error))
+    terms = np.stack(
+        [np.ones(len(mean.weight)), mean.judged, ~np.isnan(mean.error), np.nan_to_num(mean.error)]
+    )
     sums = np.zeros((len(terms), int(mean.stratum.max()) + 1, len(stories)))
     for own, term in zip(sums, terms, strict=True):
         np.add.at(own, (mean.stratum, np.searchsorted(stories, mean.story)), mean.weight * term)
@@ -191,11 +199,11 @@ def _best_known(sums: Floats) -> Floats:
     return np.asarray((judged + error).sum(axis=0) / weight.sum(axis=0))
 
 
-def _label_noise(mean: _Mean) -> Iterator[tuple[float, float]]:
+def _label_noise(mean: _Mean, imagined: float) -> Iterator[tuple[float, float]]:
     """For each stratum: how far the interval's centre lies from the estimate, and the variance.
 
-    A small sample often shows no error, and would claim that the judge makes none. So two actions are
-    imagined, with half an error each way. This is Agresti and Min's remedy.
+    A small sample often shows no error, and would claim that the judge makes none. So some actions are
+    imagined, of which a quarter err each way. This is Agresti and Min's remedy.
     """
     for stratum in np.unique(mean.stratum):
         own = mean.stratum == stratum
@@ -207,8 +215,8 @@ def _label_noise(mean: _Mean) -> Iterator[tuple[float, float]]:
         weight, error = mean.weight[known], mean.error[known]
         count = float(weight.sum() ** 2 / (weight**2).sum())
         seen, squares = (float(np.average(values, weights=weight)) for values in (error, error**2))
-        steadied = seen * count / (count + 2)
-        variance = ((squares * count + 1) / (count + 2) - steadied**2) / (count + 2)
+        steadied = seen * count / (count + imagined)
+        variance = ((squares * count + imagined / 2) / (count + imagined) - steadied**2) / (count + imagined)
         unlabelled = 1 - float(known.sum() / own.sum())
         yield share * unlabelled * (steadied - seen), share**2 * unlabelled * variance
 

@@ -40,11 +40,12 @@ _INSTRUCTIONS = {
         "请自上而下逐行填写，不要跳过；可以随时停下。不要改动 id，存为 CSV。",
     ),
 }
-_SPELLINGS: dict[str, Level] = {"other": "other"} | {
+_SPELLINGS: dict[str, Level] = {
     spelling: level
     for number, level in enumerate(LEVELS)
     for spelling in (level, f"{number}", f"{number}.0", f"{number},0", f"{number} {level}")
 }
+_SPELLINGS["other"] = "other"
 _ID = re.compile(r"act-[0-9a-f]{14}")
 _SEPARATORS = ",;\t|"
 _MOST_SHOWN = 10

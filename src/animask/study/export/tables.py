@@ -87,7 +87,7 @@ def table_rows(rows: Rows) -> Iterator[tuple[str, Cells]]:
             ("curves", {"story": story.name} | cells) for cells in _curves(story.canon_curves, "canon")
         )
         for number, choice in enumerate(story.authors_choices.choices if story.authors_choices else (), 1):
-            cells = {"story": story.name, "choice": number} | choice.model_dump(exclude={"label"})
+            cells: Cells = {"story": story.name, "choice": number} | choice.model_dump(exclude={"label"})
             yield "authors_choices", cells | _label(choice.label)
     unplayed = dict(stories)
     for row in rows.replays():
@@ -118,7 +118,7 @@ def _within(row: ReplayRow) -> Iterator[tuple[str, Cells]]:
             key | _decision(point) | {"played_by_person": person.get((point.turn, "played", 0))},
         )
         for draw in point.draws:
-            own = {"arm": draw.arm, "draw": draw.number, "call": draw.call}
+            own: Cells = {"arm": draw.arm, "draw": draw.number, "call": draw.call}
             own["by_person"] = person.get((point.turn, draw.arm, draw.number))
             yield "draws", key | own | _said(draw.turn) | _label(draw.label, point.implied)
     yield from (("interviews", _interview(interview)) for interview in row.measurements.interviews)
