@@ -11,6 +11,9 @@ from animask.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
+    from animask.api.estimates import estimate
+    from animask.api.judge_check import check_judge
+    from animask.api.labels import read_labels, sample_for_labels
     from animask.api.reports import export, open_study, write_report
     from animask.api.stories import afreeze, freeze, read
     from animask.api.studies import arun, run
@@ -37,17 +40,24 @@ __all__ = [
     "Variant",
     "afreeze",
     "arun",
+    "check_judge",
+    "estimate",
     "export",
     "freeze",
     "open_study",
     "read",
+    "read_labels",
     "read_world",
     "run",
+    "sample_for_labels",
     "write_report",
     "write_world",
 ]
 
 _HOMES = {
+    "api.estimates": ("estimate",),
+    "api.judge_check": ("check_judge",),
+    "api.labels": ("read_labels", "sample_for_labels"),
     "api.reports": ("export", "open_study", "write_report"),
     "api.stories": ("afreeze", "freeze", "read"),
     "api.studies": ("arun", "run"),

@@ -7,6 +7,7 @@ from support.studies import Seen, run, story, through
 
 import animask
 from animask.study.plan import plan_study
+from animask.study.progress import JOB
 
 
 def test_controls_add_to_the_presets_own_and_masking_is_a_condition(tmp_path):
@@ -38,8 +39,6 @@ def test_the_canon_is_read_again_only_for_a_setting_that_it_reads(tmp_path):
 
 
 def test_no_name_of_the_cast_reaches_a_masked_actor(tmp_path):
-    from animask.study.company import JOB
-
     read, seeds = {False: [], True: []}, {False: set(), True: set()}
 
     async def listen(request):
@@ -74,3 +73,11 @@ def test_a_card_is_known_by_its_content_and_stored_as_it_was_played(tmp_path):
         plain, variant = rows.replays()
     assert (plain.card, variant.card.name) == (None, role)
     assert "never yields" in variant.card.persona.instructions
+
+
+def test_what_a_former_judge_cost_is_pointed_out(tmp_path):
+    path, out, seen = story(tmp_path), tmp_path / "out", Seen()
+    dear = animask.ModelSpec(name="mock:dear", price={"input": 10, "output": 10})
+    spent = run(path, out, judge=dear).usage.cost
+    assert run(path, out, judge="mock:free", watch=seen).usage.cost == 0
+    assert any(f"${spent:.4f} for models that this study no longer uses" in text for text in seen.warnings)

@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_FRAMES = 0.25
 class Display:
     """A watcher. Of replays that run together it follows one at a time, so that the story can be read."""
 
-    def __init__(self, console: Console | None = None) -> None:
+    def __init__(self, console: Console | None = None, pace: Pace | None = None) -> None:
         self._console = console or Console(file=sys.stderr, force_jupyter=False, highlight=False)
         self._live = Live(
             console=self._console,
@@ -38,12 +38,13 @@ class Display:
             redirect_stderr=False,
         )
         self._animated = self._console.is_terminal and not self._console.is_dumb_terminal
-        self._pace = Pace()
+        self._pace = pace or Pace()
         self._doing: dict[Job, str] = {}
         self._followed: Job | None = None
         self._replays = self._finished = self._tenths = 0
         self._cost: float | None = 0.0
         self._shown = time.monotonic()
+        self._had_forecast = False
 
     def __enter__(self) -> Self:
         return self
@@ -150,16 +151,20 @@ class Display:
 
     def _status(self, *, at_once: bool) -> None:
         gap = _SECONDS_BETWEEN_FRAMES if self._animated else _SECONDS_BETWEEN_LINES
+        if self._doing and self._pace.forecast and self._pace.calls and not self._had_forecast:
+            self._had_forecast, gap = True, min(gap, 2.0)  # A log gets the time left early, too.
         if not self._doing or (time.monotonic() - self._shown < gap and not (at_once and self._animated)):
             return
         stages = Counter(self._doing.values())
         doing = ", ".join(stage if n == 1 else f"{stage} ({n})" for stage, n in stages.items())
-        done, left = self._pace.calls, round(sum(self._pace.calls_left().values()))
-        facts = [time_left(self._pace.seconds_left()), f"{done:,} of about {done + left:,} calls"]
+        done, left = self._pace.calls, round(sum(load.calls for load in self._pace.left().values()))
+        facts = [counted(done, "call")]
+        if self._pace.forecast:
+            facts = [time_left(self._pace.seconds_left()), f"{done:,} of about {done + left:,} calls"]
         if self._cost:
             facts.append(money(self._cost))
         if self._animated:
-            self._draw(doing.capitalize(), done / max(done + left, 1), " · ".join(facts))
+            self._draw(doing.capitalize(), done / (done + left) if left else 0, " · ".join(facts))
         else:
             self._shown = time.monotonic()
             self._say(f"({doing.capitalize()}: {', '.join(facts)})")

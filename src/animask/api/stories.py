@@ -65,7 +65,11 @@ async def afreeze(
     study = study_of(story, settings)
     # The world model takes every part, so that no other model's key is needed, and presets follow it.
     builder = study.world_model or study.model
-    alone = {"model": builder, "actors": (), "world_model": None, "judge": None, "second_judge": None}
+    alone = {
+        "model": builder,
+        "actors": (),
+        **dict.fromkeys(("world_model", "judge", "second_judge", "cluster")),
+    }
     plan = plan_study(study.overridden(alone))
     if len(plan.inputs) > 1 or isinstance(plan.inputs[0].content, Frozen):
         raise InputError(

@@ -1,5 +1,6 @@
 """Running a study."""
 
+import asyncio
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -11,6 +12,7 @@ from animask.api.display import Display
 from animask.api.folder import write_folder
 from animask.errors import AnimaskError, InputError
 from animask.study.company import Company, assemble
+from animask.study.pace import Pace, forecast
 from animask.study.plan import Plan, plan_study
 from animask.study.progress import FilesWritten, Notice, Watcher, Writing, broadcast
 from animask.study.results_records import Results
@@ -19,6 +21,8 @@ from animask.study.settings import Source, Study, Where
 from animask.study.store import JOURNAL
 
 Subject = Study | Where | Source | Iterable[Where | Source]
+
+_FEW_REPLAYS = 10
 
 
 def run(
@@ -41,11 +45,13 @@ async def arun(
 ) -> Results:
     """`run` on the caller's loop. Cancelling it stores the calls in flight and writes what there is."""
     plan = plan_study(study_of(study, settings))
-    with watching(plan, progress, watch) as tell:
-        async with assemble(plan.roles, plan.folder / JOURNAL, plan.budget, tell) as company:
+    pace = Pace()
+    with watching(plan, progress, watch, pace) as tell:
+        async with assemble(plan.roles, plan.folder / JOURNAL, plan.budget, tell, plan.cluster) as company:
             runner = Runner(plan, company)
             try:
-                await runner.run()
+                with _forecasting(plan, pace) if progress else nullcontext():
+                    await runner.run()
             except BaseException as stop:
                 # A mistyped model must not wipe the figures of the study that the folder holds.
                 if runner.described or not isinstance(stop, InputError):
@@ -65,9 +71,28 @@ def _write(plan: Plan, runner: Runner, company: Company) -> Results:
 
 
 @contextmanager
-def watching(plan: Plan, progress: bool, watch: Watcher | None) -> Iterator[Watcher]:
+def _forecasting(plan: Plan, pace: Pace) -> Iterator[None]:
+    """Beside the study, so that its first call does not wait."""
+
+    async def tell() -> None:
+        # The forecast is itself a rehearsal, and would double the time of a small one.
+        rehearsal = all(spec.provider == "mock" for spec in plan.roles.specs.values())
+        if not rehearsal or len(plan.inputs) * len(plan.conditions) * plan.runs > _FEW_REPLAYS:
+            pace.forecast = await forecast(plan)
+
+    task = asyncio.create_task(tell())
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+@contextmanager
+def watching(
+    plan: Plan, progress: bool, watch: Watcher | None, pace: Pace | None = None
+) -> Iterator[Watcher]:
     """Warnings wait for the first event, so that a missing key is the only message."""
-    with Display() if progress else nullcontext() as display:
+    with Display(pace=pace) if progress else nullcontext() as display:
         tell = broadcast(display, watch)
         waiting = list(plan.warnings)
 

@@ -34,6 +34,28 @@ def run(*stories: str, flags: RunFlags | None = None, json: Json = False, quiet:
         raise InputError(f"No replay could be finished. {results.replays[0].error}")
 
 
+def estimate(*stories: str, flags: RunFlags | None = None, json: bool = False, quiet: bool = False) -> None:
+    """Give the calls, tokens, price and time that run would need. It calls no model and needs no key.
+
+    Parameters
+    ----------
+    stories
+        Story files, world files and folders of them, or one study.toml.
+    json
+        Print the estimate as JSON.
+    quiet
+        Changes nothing, and is taken so that any run can be estimated as it is written.
+    """
+    from animask.cli.estimate import show_estimate
+    from animask.cli.terminal import print_json
+
+    found = animask.estimate(stories, **(flags or RunFlags()).settings())
+    if json:
+        print_json(found.model_dump_json(indent=1))
+    else:
+        show_estimate(found)
+
+
 def demo(*, flags: RunFlags | None = None, json: Json = False, quiet: Quiet = False) -> None:
     """Run the bundled story. It takes the flags of run, and needs no key."""
     from animask.api.stories import DEMO

@@ -95,6 +95,9 @@ class RunFlags(FreezeFlags):
     control: Annotated[list[_Control] | None, _CONDITIONS] = None
     """A control beyond the preset's own. Only masked-names plays each story again. Repeatable."""
 
+    cluster: Annotated[str | None, _LIMITS] = None
+    """Share the work among Dask workers: local, or a scheduler's address."""
+
 
 _PLURALS = {"actor": "actors", "control": "controls", "layer": "layers"}
 

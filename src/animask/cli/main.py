@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from animask.errors import AnimaskError, InputError, Stopped
@@ -17,18 +17,21 @@ _ABOUT = "Freeze a story, let a model play the rest, and measure what the person
 _COMMANDS = {
     "run": "Freeze, replay and measure stories. The same command resumes.",
     "demo": "Run the bundled story. It needs no key.",
+    "estimate": "Give the calls, tokens, price and time of a run, with no model call.",
     "read": "Show what is read from a file, and what is left out.",
     "freeze": "Write a story's world as a file that you can correct.",
     "report": "Make the figures and the page again, or merge studies.",
     "export": "Write tables, figures, character cards or a bundle.",
+    "judge-check": "Measure a judge's accuracy and its biases.",
+    "label": "Label a sample yourself, for rates that are corrected for the judge.",
     "mock": "Serve the mock on loopback, to rehearse at no cost.",
 }
-_RESUMABLE = ("run", "demo", "freeze")
+_RESUMABLE = ("run", "demo", "freeze", "judge-check")
 
 
 def _overview() -> str:
     """Written here, because loading the parser and its layout would take most of the time."""
-    listed = "\n".join(f"  {name:<8}{summary}" for name, summary in _COMMANDS.items())
+    listed = "\n".join(f"  {name:<13}{summary}" for name, summary in _COMMANDS.items())
     more = "`animask COMMAND --help` gives its flags, and `animask --version` the version."
     return f"Usage: animask COMMAND\n\n{_ABOUT}\n\nCommands:\n{listed}\n\n{more}"
 
@@ -37,13 +40,16 @@ def _dispatch(arguments: Sequence[str]) -> None:
     from cyclopts import App, CycloptsError, Parameter
 
     from animask.cli import commands
+    from animask.cli.judge_check import judge_check
+    from animask.cli.labels import label
 
     plain_flags = Parameter(negative=(), show_default=False)
     app = App(
         name="animask", help=_ABOUT, version=VERSION, help_format="plaintext", default_parameter=plain_flags
     )
+    elsewhere: dict[str, Callable[..., None]] = {"judge-check": judge_check, "label": label}
     for name in _COMMANDS:
-        app.command(getattr(commands, name))
+        app.command(elsewhere.get(name) or getattr(commands, name))
     try:
         command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:

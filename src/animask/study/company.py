@@ -3,24 +3,34 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from animask.models.budget import Budget
-from animask.models.harness import Harness, connect, harness
+from animask.models.faults import Passing
+from animask.models.harness import Harness, connect, harness, traits_of
 from animask.models.journal import Journal
 from animask.models.local import embedded
 from animask.models.model import Model, Reply, Request
+from animask.models.relay import Desk
 from animask.models.spec import ModelSpec
 from animask.rehearsal.mock import Mock
-from animask.study.progress import CallDone, Downloading, Job, Notice, Stage, Watcher
+from animask.study.cluster.checks import LOCAL, require_dask
+from animask.study.jobs import Outcome, Work, attempt
+from animask.study.progress import JOB, CallDone, Downloading, EventPlayed, Job, Notice, Watcher, stage_of
 from animask.study.roles import Roles
 from animask.study.store import Store
 
-JOB: ContextVar[Job] = ContextVar("job")
-"""The job on whose behalf a call is made. It is only ever shown, and changes no request."""
+
+class Workers(Protocol):
+    """Other processes, which do the jobs."""
+
+    async def attempt(self, job: Job, work: Work) -> Outcome: ...
+
+    async def quiet(self) -> None:
+        """Wait until no cancelled job asks for another call."""
 
 
 @dataclass(slots=True)
@@ -28,18 +38,29 @@ class Company:
     store: Store
     watch: Watcher
     models: dict[str, Harness] = field(default_factory=dict)
+    workers: Workers | None = None
     calls: int = 0
     reused: int = 0
+
+    async def attempt(self, job: Job, work: Work) -> Outcome:
+        if self.workers:
+            return await self.workers.attempt(job, work)
+        token = JOB.set(job)
+        try:
+            return await attempt(
+                work, self.models, lambda event: self.watch(EventPlayed(job=job, event=event))
+            )
+        finally:
+            JOB.reset(token)
 
     def observe(self, model: str, request: Request, reply: Reply, reused: bool) -> None:
         self.calls += not reused
         self.reused += reused
         if job := JOB.get(None):
-            stage: Stage = "measure" if job.stage == "replay" and not request.urgent else job.stage
             self.watch(
                 CallDone(
                     job=job,
-                    stage=stage,
+                    stage=stage_of(job, request),
                     model=model,
                     task=request.task,
                     usage=reply.usage,
@@ -51,6 +72,8 @@ class Company:
 
     async def settle(self) -> None:
         """Store the calls that are being paid for. Cancelling this gives them up."""
+        if self.workers:
+            await self.workers.quiet()
         local = [model for model in self.models.values() if model.spec.provider == "local"]
         paid = [model for model in self.models.values() if model not in local]
         if flying := sum(model.in_flight for model in paid):
@@ -69,22 +92,38 @@ class Company:
 
 
 @asynccontextmanager
-async def assemble(roles: Roles, path: Path, budget: float | None, watch: Watcher) -> AsyncIterator[Company]:
+async def assemble(
+    roles: Roles, path: Path, budget: float | None, watch: Watcher, cluster: str | None = None
+) -> AsyncIterator[Company]:
     """Names and keys are checked before the folder is made, and the folder before anything is downloaded."""
 
     def notify(text: str) -> None:
         watch(Notice(text=text))
 
-    bare = {name: _bare(spec, roles.functions, watch) for name, spec in roles.specs.items()}
+    if cluster:
+        require_dask()
+    bare = {
+        name: bare_model(spec, roles.functions, watch) if cluster in (None, LOCAL) else _Elsewhere(spec)
+        for name, spec in roles.specs.items()
+    }
     async with AsyncExitStack() as stack:
         journal = stack.enter_context(Journal(path))
         company = Company(Store(journal), watch)
         cap = None if budget is None else Budget(budget, journal.spent())
+        desks: dict[str, Desk] = {}
+        if cluster:
+            from animask.study.cluster.coordinator import Coordinator
+
+            company.workers = coordinator = Coordinator(cluster, desks, watch)
+            # Closed after the models, since their calls in flight come back through it.
+            stack.push_async_callback(coordinator.aclose)
         for name, model in bare.items():
-            observer = partial(company.observe, name)
-            company.models[name] = harness(
-                model, roles.specs[name], journal, cap, notify=notify, observer=observer
-            )
+            spec, observer = roles.specs[name], partial(company.observe, name)
+            if cluster:
+                desks[name] = Desk(model, spec, journal, cap, notify=notify, observer=observer)
+                company.models[name] = desks[name].model
+            else:
+                company.models[name] = harness(model, spec, journal, cap, notify=notify, observer=observer)
             stack.push_async_callback(company.models[name].aclose)
         for model in bare.values():
             # Keys hold a model's traits, and those of unfamiliar weights are known only from the file.
@@ -93,7 +132,18 @@ async def assemble(roles: Roles, path: Path, budget: float | None, watch: Watche
         yield company
 
 
-def _bare(spec: ModelSpec, functions: Mapping[str, Model], watch: Watcher) -> Model:
+class _Elsewhere:
+    """A model that only the workers reach, so that the coordinator needs neither its key nor its server."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self.name = spec.title
+        self.traits = traits_of(spec)
+
+    async def complete(self, request: Request) -> Reply:
+        raise Passing(f"No worker is waiting to call {self.name}.")
+
+
+def bare_model(spec: ModelSpec, functions: Mapping[str, Model], watch: Watcher) -> Model:
     def notify(text: str) -> None:
         watch(Notice(text=text))
 

@@ -1,9 +1,11 @@
 """The three kinds of work in a study. Each needs only its arguments and models, so it can run anywhere."""
 
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
 
 from animask.errors import AnimaskError, InputError, StoryFailed
 from animask.models.model import MOCK_FINGERPRINT, Model, Reply, Request, Traits
@@ -20,6 +22,8 @@ from animask.study.rows import Condition, ReplayRow
 from animask.study.store import Receipt, Served, Setting
 from animask.study.stored_rows import joined
 from animask.worlds.canon import Canon, Frozen
+from animask.worlds.character_cards.casting import recast
+from animask.worlds.character_cards.character import Character
 from animask.worlds.freezing import freeze
 from animask.worlds.masking import mask
 from animask.worlds.settings import FreezeSettings
@@ -27,29 +31,38 @@ from animask.worlds.world import Card, World
 
 Models = Mapping[str, Model]
 """By title."""
+OnEvent = Callable[[Event], None] | None
 
 
-class Work(Protocol):
-    def __call__(self, models: Models, /) -> Awaitable[Record]: ...
+class Recasting(Record):
+    """A user's own character in a role."""
+
+    role: str
+    character: Character
+
+    def apply(self, world: World) -> World:
+        return recast(world, self.role, self.character)
 
 
-@dataclass(frozen=True, slots=True)
-class Freezing:
+class Freezing(Record):
+    makes: ClassVar[type[Record]] = Frozen
+    kind: Literal["freeze"] = "freeze"
     story: Story
     settings: FreezeSettings
     design: Design
 
-    async def __call__(self, models: Models) -> Frozen:
+    async def __call__(self, models: Models, on_event: OnEvent = None) -> Frozen:
         return await freeze(self.story, models[self.design.world_model], self.settings, seed=self.design.seed)
 
 
-@dataclass(frozen=True, slots=True)
-class Rating:
+class Rating(Record):
+    makes: ClassVar[type[Record]] = CanonReading
+    kind: Literal["canon"] = "canon"
     world: World
     canon: Canon | None
     design: Design
 
-    async def __call__(self, models: Models) -> CanonReading:
+    async def __call__(self, models: Models, on_event: OnEvent = None) -> CanonReading:
         if self.canon is None:
             return CanonReading()
         sizes = self.design.sizes
@@ -63,17 +76,17 @@ class Rating:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Replaying:
+class Replaying(Record):
+    makes: ClassVar[type[Record]] = ReplayRow
+    kind: Literal["replay"] = "replay"
     story: str
     frozen: Frozen
     design: Design
     condition: Condition
     run: int
-    recast: Callable[[World], World] | None = None
-    on_event: Callable[[Event], None] | None = None
+    recast: Recasting | None = None
 
-    async def __call__(self, models: Models) -> ReplayRow:
+    async def __call__(self, models: Models, on_event: OnEvent = None) -> ReplayRow:
         design = self.design
         second = models[design.second_judge] if design.second_judge else None
         # Of the story's own world, so that a masked replay draws as the plain one does.
@@ -88,7 +101,7 @@ class Replaying:
             seed=seed,
             run=self.run,
             persona=self.condition.persona,
-            on_event=self.on_event,
+            on_event=on_event,
         )
         return ReplayRow(
             story=self.story,
@@ -106,11 +119,14 @@ class Replaying:
         if self.recast is None:
             return self.frozen, None
         try:
-            world = self.recast(self.frozen.world)
+            world = self.recast.apply(self.frozen.world)
         except InputError as error:  # This story lacks the role, and another may have it.
             raise StoryFailed(str(error)) from None
         changed = (card for card in world.cast if card not in self.frozen.world.cast)
         return self.frozen.model_copy(update={"world": world}), next(changed, None)
+
+
+Work = Annotated[Freezing | Rating | Replaying, Field(discriminator="kind")]
 
 
 def seed_of(world: World, seed: int) -> int:
@@ -126,12 +142,12 @@ class Outcome:
     """Of an error that animask did not raise on purpose."""
 
 
-async def attempt(work: Work, models: Models) -> Outcome:
+async def attempt(work: Work, models: Models, on_event: OnEvent = None) -> Outcome:
     """One story's failure is an outcome. Only what concerns the whole study is raised."""
     noted = {name: _Noted(model) for name, model in models.items()}
     product, error, trace = None, "", ""
     try:
-        product = await work(noted)
+        product = await work(noted, on_event)
     except StoryFailed as failure:
         error = str(failure) or "It failed."
     except (AnimaskError, MemoryError):

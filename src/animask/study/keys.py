@@ -49,7 +49,8 @@ class _Keys:
         self._base = digest(method_hash(), plan.design.seed, *sorted(plan.design.prompts.values()))
         # Traits decide how a prompt is made to fit, and how a label is asked for.
         self._models = {
-            name: digest(model.identity, model.traits.model_dump_json()) for name, model in models.items()
+            name: digest(model.identity, model.traits.model_dump_json(exclude={"reasoning_room"}))
+            for name, model in models.items()
         }
 
     def of(self, one: Input) -> StoryKeys:
@@ -94,7 +95,7 @@ class _Keys:
             run,
             design.sizes.model_dump_json(exclude={"freeze"}),
             condition.model_dump_json(exclude={"actor", "variant"}),
-            condition.variant and self._plan.variants[condition.variant].fingerprint,
+            condition.variant and self._plan.variants[condition.variant].model_dump_json(),
             *(name and self._models[name] for name in parts),
         )
 

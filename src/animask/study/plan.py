@@ -1,16 +1,15 @@
 """A study's settings, checked and resolved into what will be run. It needs no key, network or folder."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from animask.errors import InputError
 from animask.models.local.embedded import DEFAULT
 from animask.models.prompting import prompt_hashes
-from animask.seeds import digest
+from animask.study.cluster.checks import checked_cluster
 from animask.study.design import PRESETS, Design
 from animask.study.inputs import Input, read_inputs
+from animask.study.jobs import Recasting
 from animask.study.names import safe_name
 from animask.study.roles import Roles, assign_roles
 from animask.study.rows import Condition
@@ -18,17 +17,9 @@ from animask.study.settings import Study, Variant
 from animask.study.sizes import resized
 from animask.version import VERSION
 from animask.worlds.canon import Frozen
-from animask.worlds.world import World
+from animask.worlds.character_cards import read_character
 
 _MASKED = "masked-names"
-
-
-@dataclass(frozen=True, slots=True)
-class Recasting:
-    """A user's own character in a role."""
-
-    fingerprint: str
-    apply: Callable[[World], World]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +32,7 @@ class Plan:
     variants: dict[str, Recasting]
     runs: int
     budget: float | None
+    cluster: str | None
     warnings: tuple[str, ...]
 
 
@@ -48,6 +40,7 @@ def plan_study(study: Study) -> Plan:
     """Raises `InputError` for whatever is wrong with the stories or the settings."""
     warnings: list[str] = []
     roles = assign_roles(study, warnings)
+    cluster = None if study.cluster is None else checked_cluster(study.cluster.strip(), roles)
     preset = study.preset or ("quick" if roles.any_local else "standard")
     sizes = resized(PRESETS[preset], study.changed_sizes)
     if roles.second_judge and not sizes.probes.second_rating and "second_rating" not in study.sizes:
@@ -80,7 +73,16 @@ def plan_study(study: Study) -> Plan:
         *(Condition(actor=actor, masked=True) for actor in roles.actors if _MASKED in study.controls),
     )
     return Plan(
-        _folder(study), design, roles, inputs, conditions, variants, study.runs, study.budget, tuple(warnings)
+        _folder(study),
+        design,
+        roles,
+        inputs,
+        conditions,
+        variants,
+        study.runs,
+        study.budget,
+        cluster,
+        tuple(warnings),
     )
 
 
@@ -109,12 +111,9 @@ def _variants(study: Study, inputs: tuple[Input, ...], warnings: list[str]) -> d
 
 
 def _recasting(variant: Variant, warnings: list[str]) -> Recasting:
-    from animask.worlds.character_cards import read_character, recast
-
     path = Path(variant.path)
     character = read_character(path)
     if character.left_out:
         warnings.append(f"{path.name}: no actor will read {'; '.join(character.left_out)}.")
-    # Of what is cast, so that a new portrait or another editor's layout repeats nothing.
-    fingerprint = digest(variant.role, character.model_dump_json(exclude={"left_out"}))
-    return Recasting(fingerprint, partial(recast, role=variant.role, character=character))
+    # Only what is cast goes into a replay's key, so a new portrait or scenario repeats nothing.
+    return Recasting(role=variant.role, character=character.model_copy(update={"left_out": ()}))

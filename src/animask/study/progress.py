@@ -5,10 +5,11 @@ Watching changes no result. A later version may add kinds, so a watcher ignores 
 
 import logging
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Literal
 
-from animask.models.model import Usage
+from animask.models.model import Request, Usage
 from animask.records import Record
 from animask.replay.events import Event
 from animask.study.design import Design
@@ -28,6 +29,14 @@ class Job(Record):
     run: int = 0
 
 
+JOB: ContextVar[Job] = ContextVar("job")
+"""The job on whose behalf a call is made. It is only ever shown, and changes no request."""
+
+
+def stage_of(job: Job, request: Request) -> Stage:
+    return "measure" if job.stage == "replay" and not request.urgent else job.stage
+
+
 class StudyStarted(Record):
     """Every setting has been checked, and the folder is ours."""
 
@@ -38,8 +47,6 @@ class StudyStarted(Record):
     """Those that are still to do."""
     stored: int
     """Jobs that an earlier command finished."""
-    probabilities: bool
-    """The judge is asked one question at a time, which takes more calls."""
 
 
 class JobStarted(Record):

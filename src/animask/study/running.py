@@ -5,14 +5,12 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 
 from animask.errors import StoryFailed
-from animask.replay.events import Event
-from animask.study.company import JOB, Company
+from animask.study.company import Company
 from animask.study.inputs import Input
-from animask.study.jobs import Freezing, Rating, Replaying, Work, attempt
+from animask.study.jobs import Freezing, Rating, Replaying, Work
 from animask.study.keys import manifest_of
 from animask.study.plan import Plan
 from animask.study.progress import (
-    EventPlayed,
     Job,
     JobFinished,
     JobStarted,
@@ -29,6 +27,11 @@ AT_ONCE = 48
 """Jobs in memory, and stories too. More would only wait in the models' queues."""
 
 
+def jobs_at_once(plan: Plan) -> int:
+    """A local model answers one call at a time, and is quick only while its prompts begin alike."""
+    return 1 if plan.roles.any_local else AT_ONCE
+
+
 class Runner:
     def __init__(self, plan: Plan, company: Company) -> None:
         self._plan = plan
@@ -36,8 +39,7 @@ class Runner:
         self._store = company.store
         self._watch = company.watch
         self._manifest = manifest_of(plan, company.models)
-        # A local model answers one call at a time, and is quick only while its prompts begin alike.
-        self._at_once = 1 if plan.roles.any_local else AT_ONCE
+        self._at_once = jobs_at_once(plan)
         self._places = asyncio.Semaphore(self._at_once)
         self.described = False
         """The journal's manifest is this plan's. Until a job ends, a mistyped command changes nothing."""
@@ -53,6 +55,7 @@ class Runner:
         work = [partial(self._story, *pair) for pair in zip(self._plan.inputs, stories, strict=True)]
         try:
             await self._begin([pair for story in stories for pair in self._jobs(story)])
+            self._explain_the_budget()
             await _bounded(work, asyncio.Semaphore(self._at_once))
         finally:
             await self._company.settle()
@@ -83,9 +86,22 @@ class Runner:
                 design=self._plan.design,
                 jobs=tuple(job for job, receipt in ended.items() if not receipt),
                 stored=sum(bool(receipt and receipt.calls) for receipt in ended.values()),
-                probabilities=self._company.models[self._plan.design.judge].traits.probabilities,
             )
         )
+
+    def _explain_the_budget(self) -> None:
+        """The budget counts all that the folder has cost, and the results only its present models' answers."""
+        journal, models = self._store.journal, self._company.models
+        lost = journal.lost()
+        calls = journal.calls() if journal.spent() else ()
+        former = sum(call.cost or 0 for call in calls if call.model not in models)
+        parts = [
+            *([f"${former:,.4f} for models that this study no longer uses"] if former else []),
+            *([f"up to ${lost:,.4f} for calls that gave no reply"] if lost else []),
+        ]
+        if parts:
+            text = f"The cost in the results leaves out {' and '.join(parts)}. A budget counts that too."
+            self._watch(Notice(text=text, warning=True))
 
     def _jobs(self, story: StoryKeys) -> Iterator[tuple[Job, str]]:
         """With their keys, the freeze first. A local model plays before it rates, so that the story shows."""
@@ -118,7 +134,7 @@ class Runner:
 
     async def _world(self, one: Input, story: StoryKeys) -> Frozen | None:
         if not isinstance(one.content, Frozen) and not self._ended(story.world):
-            work = Freezing(one.content, one.settings, self._plan.design)
+            work = Freezing(story=one.content, settings=one.settings, design=self._plan.design)
             await self._do(Job(stage="freeze", story=one.row.name), story.world, work)
         if frozen := self._store.product(story.world, Frozen):
             self._watch(WorldFrozen(story=one.row.name, frozen=frozen))
@@ -127,21 +143,15 @@ class Runner:
     def _work(self, job: Job, frozen: Frozen) -> Work:
         design, condition = self._plan.design, job.condition
         if condition is None:
-            return Rating(frozen.world, frozen.canon, design)
-
-        def show(event: Event) -> None:
-            self._watch(EventPlayed(job=job, event=event))
-
-        recast = self._plan.variants[condition.variant].apply if condition.variant else None
-        return Replaying(job.story, frozen, design, condition, job.run, recast, show)
+            return Rating(world=frozen.world, canon=frozen.canon, design=design)
+        recast = self._plan.variants[condition.variant] if condition.variant else None
+        return Replaying(
+            story=job.story, frozen=frozen, design=design, condition=condition, run=job.run, recast=recast
+        )
 
     async def _do(self, job: Job, key: str, work: Work) -> None:
         self._watch(JobStarted(job=job))
-        token = JOB.set(job)
-        try:
-            outcome = await attempt(work, self._company.models)
-        finally:
-            JOB.reset(token)
+        outcome = await self._company.attempt(job, work)
         self._store.put(key, outcome.receipt, outcome.product)
         self._describe()
         if outcome.trace:

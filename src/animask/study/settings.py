@@ -157,6 +157,8 @@ class Study(_Settings):
     concurrency: Annotated[int | None, _Number] = Field(default=None, ge=1)
     context: Annotated[int | None, _Number] = Field(default=None, ge=256)
     budget: Annotated[float | None, _Number] = Field(default=None, ge=0, allow_inf_nan=False)
+    cluster: str | None = None
+    """`local`, or the address of a Dask scheduler."""
 
     @classmethod
     def from_file(cls, path: str | Path, **overrides: Any) -> "Study":

@@ -1,0 +1,63 @@
+"""An estimate in the terminal."""
+
+from collections.abc import Callable
+
+from rich.console import Console
+from rich.table import Table
+
+from animask.cli.terminal import complain, say
+from animask.report.numbers import money
+from animask.report.text import counted, line, listed
+from animask.study.estimate.records import Estimate, Needs, Range
+
+_STAGES = {"freeze": "Freeze", "replay": "Replay", "measure": "Measure", "canon": "Canon"}
+
+
+def show_estimate(estimate: Estimate) -> None:
+    for warning in estimate.warnings:
+        complain(f"Warning: {line(warning)}")
+    stories = counted(estimate.stories, "story", "stories")
+    say(f"{counted(estimate.replays, 'replay')} of {stories}, at the {estimate.preset} preset.\n")
+    table = Table("", "Calls", "Tokens in", "Tokens out", "Price", "Time", box=None, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for stage, needs in estimate.stages.items():
+        table.add_row(_STAGES[stage], *_cells(needs))
+    table.add_row("All", *_cells(estimate.total), style="bold")
+    Console(highlight=False, markup=False, emoji=False).print(table)
+    notes = list(estimate.assumptions)
+    cost, cached = estimate.total.cost, estimate.total.cost_with_cache
+    if cost and cached and cached.high < cost.high:
+        notes.insert(0, f"If the provider's prompt cache always hits, the price is {_price(cached)}.")
+    if estimate.unpriced:
+        notes.insert(0, f"No price is known for {listed(list(estimate.unpriced))}. Give one in study.toml.")
+    say("\n".join(["", *map(line, notes)]))
+
+
+def _cells(needs: Needs) -> list[str]:
+    counts = (needs.calls, needs.prompt_tokens, needs.completion_tokens)
+    return [*(_span(one, _short) for one in counts), _price(needs.cost), _time(needs.seconds)]
+
+
+def _span(limits: Range[int] | Range[float], show: Callable[[float], str]) -> str:
+    return "–".join(dict.fromkeys((show(limits.low), show(limits.high))))
+
+
+def _short(count: float) -> str:
+    size, mark = next(unit for unit in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (0, "")) if count >= unit[0])
+    return _rough(count / (size or 1)) + mark
+
+
+def _rough(number: float) -> str:
+    return f"{number:,.0f}" if number >= 10 else f"{number:.1f}".removesuffix(".0")
+
+
+def _price(cost: Range[float] | None) -> str:
+    if cost is None or cost.high < 0.015:
+        return "free" if cost and not cost.high else money(cost.high if cost else None)
+    return _span(cost, lambda dollars: money(dollars) if dollars < 10 else f"${dollars:,.0f}")
+
+
+def _time(seconds: Range[float]) -> str:
+    size, unit = (3600, "h") if seconds.high >= 7200 else (60, "min") if seconds.high >= 120 else (1, "s")
+    return f"{_span(seconds, lambda time: _rough(time / size))} {unit}"

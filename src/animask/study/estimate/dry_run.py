@@ -1,0 +1,90 @@
+"""A plan's jobs, played by the real code on the real prompts, with stand-ins for the models. Nothing is stored."""
+
+from dataclasses import dataclass
+
+from animask.errors import StoryFailed
+from animask.replay.timekeeper import round_cap
+from animask.study.estimate.stand_in import StandIn
+from animask.study.estimate.tally import Kind, Tally
+from animask.study.inputs import Input
+from animask.study.jobs import Freezing, Rating, Replaying, Work
+from animask.study.plan import Plan
+from animask.study.progress import Job
+from animask.study.rows import Condition
+from animask.worlds.canon import Frozen
+from animask.worlds.world import Aim
+
+_FOR_EACH_CARD = ("knowledge", "persona", "who_knows")
+
+
+@dataclass(frozen=True, slots=True)
+class Sketch:
+    """One story, with the largest cast that it may have."""
+
+    frozen: Frozen
+    freeze: Tally
+
+
+class DryRun:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._replays: dict[object, Tally] = {}
+
+    async def freeze(self, one: Input) -> Sketch:
+        if isinstance(one.content, Frozen):
+            return Sketch(one.content, {})
+        tally: Tally = {}
+        work = Freezing(story=one.content, settings=one.settings, design=self._plan.design)
+        try:
+            frozen = await work(self._stand_ins(Job(stage="freeze", story=one.row.name), tally))
+        except StoryFailed as failure:
+            raise StoryFailed(f"{one.row.name} cannot be estimated. {failure}") from None
+        more = one.settings.cast / len(frozen.world.cast)
+        cards = {kind: load * more for kind, load in tally.items() if kind.task in _FOR_EACH_CARD}
+        return Sketch(_crowded(frozen, one.settings.cast), tally | cards)
+
+    async def canon(self, frozen: Frozen) -> Tally:
+        work = Rating(world=frozen.world, canon=frozen.canon, design=self._plan.design)
+        return await self._tally(Job(stage="canon", story=""), work)
+
+    async def replay(self, frozen: Frozen, condition: Condition) -> Tally:
+        """Replays differ little but for their language, cast and length, so one is played for all that are alike."""
+        world, design, roles = frozen.world, self._plan.design, self._plan.roles
+        actor = condition.actor
+        spec = roles.specs[actor]
+        alike = (
+            (world.language, len(world.cast), round_cap(world, design.sizes.replay), frozen.canon is None),
+            (condition.persona, spec.provider == "local" and spec.name, spec.context, roles.of(actor)),
+        )
+        if alike not in self._replays:
+            plain = Condition(actor=actor, persona=condition.persona)
+            work = Replaying(story="", frozen=frozen, design=design, condition=plain, run=0)
+            found = await self._tally(Job(stage="replay", story=""), work)
+            self._replays[alike] = {_by(kind, actor, ""): load for kind, load in found.items()}
+        return {_by(kind, "", actor): load for kind, load in self._replays[alike].items()}
+
+    async def _tally(self, job: Job, work: Work) -> Tally:
+        tally: Tally = {}
+        await work(self._stand_ins(job, tally))
+        return tally
+
+    def _stand_ins(self, job: Job, tally: Tally) -> dict[str, StandIn]:
+        roles = self._plan.roles
+        return {title: StandIn(roles, title, job, tally) for title in roles.specs}
+
+
+def _by(kind: Kind, old: str, new: str) -> Kind:
+    return kind._replace(model=new) if kind.model == old else kind
+
+
+def _crowded(frozen: Frozen, size: int) -> Frozen:
+    """The mock finds four characters at most. Doubles of them fill the cast."""
+    world = frozen.world
+    cast, aims = list(world.cast), list(world.ledger.aims)
+    for number in range(len(cast), size):
+        model = world.cast[number % len(world.cast)]
+        cast.append(model.model_copy(update={"name": f"{model.name} {number}", "aliases": ()}))
+        aims += (Aim(who=cast[-1].name, text=aim.text) for aim in world.ledger.aims if aim.who == model.name)
+    ledger = world.ledger.model_copy(update={"aims": tuple(aims)})
+    crowded = world.model_copy(update={"cast": tuple(cast), "ledger": ledger})
+    return frozen.model_copy(update={"world": crowded})

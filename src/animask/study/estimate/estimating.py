@@ -1,0 +1,159 @@
+"""From a dry run of a plan to ranges of calls, tokens, price and time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import get_args
+
+from animask.models.harness import concurrency_of
+from animask.models.model import Usage
+from animask.models.prices import cost_at, tariff_of
+from animask.models.spec import ModelSpec
+from animask.study.estimate.dry_run import DryRun
+from animask.study.estimate.records import Estimate, Needs, Range
+from animask.study.estimate.tally import EMBEDDED, SERVER, Load, Tally, speed_of
+from animask.study.plan import Plan
+from animask.study.progress import Stage
+from animask.study.running import jobs_at_once
+from animask.worlds.canon import Frozen
+
+_MARGIN = 1.25
+"""From the dry run to the top of the range, for what differs between stories and for second tries."""
+_SPREAD = 3
+"""From the top to the bottom."""
+
+
+@dataclass(slots=True)
+class _Stage:
+    loads: dict[str, Load] = field(default_factory=dict)
+    """By model."""
+    chains: list[float] = field(default_factory=list)
+    """For each job whose calls wait on each other, their seconds."""
+
+
+async def estimate_of(plan: Plan) -> Estimate:
+    stages = {stage: _Stage() for stage in get_args(Stage)}
+    dry = DryRun(plan)
+    for one in plan.inputs:
+        sketch = await dry.freeze(one)
+        _add(plan, stages, sketch.freeze, 1)
+        _add(plan, stages, await dry.canon(sketch.frozen), 1)
+        for condition in plan.conditions:
+            _add(plan, stages, await dry.replay(sketch.frozen, condition), plan.runs)
+    seconds = {name: _seconds(plan, stage) for name, stage in stages.items()}
+    loads = {name: [*stage.loads.items()] for name, stage in stages.items() if stage.loads}
+    total = _needs(plan, [pair for pairs in loads.values() for pair in pairs], sum(seconds.values()))
+    return Estimate(
+        preset=plan.design.preset,
+        stories=len(plan.inputs),
+        replays=len(plan.inputs) * len(plan.conditions) * plan.runs,
+        total=total,
+        stages={name: _needs(plan, pairs, seconds[name]) for name, pairs in loads.items()},
+        unpriced=tuple(title for title, spec in plan.roles.specs.items() if tariff_of(spec) is None),
+        assumptions=tuple(_assumptions(plan)),
+        warnings=(*plan.warnings, *_about_the_budget(plan.budget, total)),
+    )
+
+
+def _add(plan: Plan, stages: dict[Stage, _Stage], job: Tally, times: int) -> None:
+    chains: dict[Stage, float] = {}
+    for kind, load in job.items():
+        loads = stages[kind.stage].loads
+        loads[kind.model] = loads.get(kind.model, Load()) + load * times
+        if kind.stage != "measure":
+            seconds = speed_of(plan.roles.specs[kind.model]).seconds(load)
+            chains[kind.stage] = chains.get(kind.stage, 0) + seconds
+    for stage, seconds in chains.items():
+        stages[stage].chains += [seconds] * times
+
+
+def _seconds(plan: Plan, stage: _Stage) -> float:
+    """Whichever binds: one job's calls in a row, the jobs that run at once, or a model's limits."""
+    specs = plan.roles.specs
+    times = {title: _busy(specs[title], load) for title, load in stage.loads.items()}
+    here = sum(time for title, time in times.items() if specs[title].provider in ("local", "mock"))
+    return max(here, sum(stage.chains) / jobs_at_once(plan), *stage.chains, *times.values())
+
+
+def _busy(spec: ModelSpec, load: Load) -> float:
+    at_once = 1 if spec.provider in ("local", "mock") else concurrency_of(spec)
+    return max(
+        speed_of(spec).seconds(load) / at_once,
+        60 * load.calls / (spec.requests_per_minute or math.inf),
+        60 * (load.prompt + load.completion) / (spec.tokens_per_minute or math.inf),
+    )
+
+
+def _needs(plan: Plan, loads: list[tuple[str, Load]], seconds: float) -> Needs:
+    total = sum((load for _, load in loads), Load())
+    return Needs(
+        calls=_count(total.calls),
+        prompt_tokens=_count(total.prompt),
+        completion_tokens=_count(total.completion),
+        cost=_cost(plan, loads, cache=False),
+        cost_with_cache=_cost(plan, loads, cache=True),
+        seconds=_amount(seconds),
+    )
+
+
+def _cost(plan: Plan, loads: list[tuple[str, Load]], *, cache: bool) -> Range[float] | None:
+    cost = 0.0
+    for title, load in loads:
+        if (tariff := tariff_of(plan.roles.specs[title])) is None:
+            return None
+        usage = Usage(
+            prompt=round(load.prompt),
+            cached=round(load.prompt - load.fresh) * cache,
+            cache_written=int(load.fresh) * cache,
+            completion=round(load.completion),
+        )
+        cost += cost_at(tariff.price(round(load.prompt / load.calls)), usage)
+    return _amount(cost)
+
+
+def _count(dry: float) -> Range[int]:
+    low = math.ceil(dry * _MARGIN / _SPREAD)
+    return Range[int](low=low, high=low * _SPREAD)
+
+
+def _amount(dry: float) -> Range[float]:
+    low = dry * _MARGIN / _SPREAD
+    return Range[float](low=low, high=low * _SPREAD)
+
+
+def _assumptions(plan: Plan) -> Iterator[str]:
+    specs = plan.roles.specs
+    providers = {spec.provider for spec in specs.values()}
+    yield (
+        "The top is a full cast in one scene up to the round cap, with a quarter added. The bottom is a third "
+        "of that. A replay that ends in its first rounds, or a cast of two, needs less still."
+    )
+    if plan.design.sizes.replay.rounds is None and not all(
+        isinstance(one.content, Frozen) for one in plan.inputs
+    ):
+        yield (
+            "The paper's round cap is taken as 12. A story that skips time may get up to 40: freeze it and "
+            "estimate its world file."
+        )
+    if providers - {"local", "mock"}:
+        yield (
+            "Tokens are counted from the length of the text. A model's reasoning is billed on top, and is not "
+            "counted: try one story under --budget first."
+        )
+        yield (
+            f"A server is guessed to take {SERVER.wait:g} s a call and to write {SERVER.writes:g} tokens a "
+            "second, within the limits that you set."
+        )
+    if "local" in providers:
+        yield (
+            f"A local model reads {EMBEDDED.reads:g} new tokens a second and writes {EMBEDDED.writes:g}, as "
+            "the embedded one does on two cores. A download is not counted."
+        )
+    yield "Work that is already in the study's folder is counted again."
+
+
+def _about_the_budget(budget: float | None, total: Needs) -> Iterator[str]:
+    if budget is not None and total.cost is None:
+        yield "A budget needs a price for every model, so this study would be refused."
+    elif budget is not None and total.cost and total.cost.high > budget:
+        yield f"The budget of ${budget:,.2f} may stop this study before its end. A higher one resumes it."

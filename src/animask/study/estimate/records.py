@@ -1,0 +1,38 @@
+"""An estimate, as `animask estimate --json` prints it."""
+
+from typing import Generic, TypeVar
+
+from animask.records import Record
+from animask.study.design import Preset
+from animask.study.progress import Stage
+
+N = TypeVar("N", int, float)
+
+
+class Range(Record, Generic[N]):
+    low: N
+    high: N
+
+
+class Needs(Record):
+    calls: Range[int]
+    prompt_tokens: Range[int]
+    completion_tokens: Range[int]
+    cost: Range[float] | None
+    """US dollars, with no discount for cached prompts. None when a price is unknown."""
+    cost_with_cache: Range[float] | None
+    """If every repeated beginning of a prompt is billed at the cached rate."""
+    seconds: Range[float]
+
+
+class Estimate(Record):
+    format: int = 1
+    preset: Preset
+    stories: int
+    replays: int
+    total: Needs
+    stages: dict[Stage, Needs]
+    unpriced: tuple[str, ...]
+    """The models whose price is unknown."""
+    assumptions: tuple[str, ...]
+    warnings: tuple[str, ...]

@@ -1,0 +1,91 @@
+"""The mock in a model's place: it has the model's traits, so it gets that model's prompts, and it counts them."""
+
+import asyncio
+import os
+from collections import Counter
+
+from animask.language import estimate_tokens
+from animask.models.harness import traits_of
+from animask.models.local.embedded import Embedded
+from animask.models.model import Reply, Request, Traits
+from animask.models.wrapper import schema_line
+from animask.rehearsal.mock import Mock
+from animask.seeds import derive
+from animask.study.estimate.tally import Kind, Load, Tally
+from animask.study.progress import Job, stage_of
+from animask.study.roles import Roles
+
+
+def traits_in(roles: Roles, title: str) -> Traits:
+    """With no key, network or download."""
+    spec = roles.specs[title]
+    if spec.provider == "local":
+        return Embedded(spec.name, context=spec.context).traits
+    if spec.provider == "function" and not spec.context:
+        return roles.functions[title].traits
+    return traits_of(spec)
+
+
+class StandIn:
+    """For one job. A request that is repeated is counted once, as the journal would make it once."""
+
+    def __init__(self, roles: Roles, title: str, job: Job, tally: Tally) -> None:
+        self.name = title
+        self.traits = traits_in(roles, title)
+        self._job, self._tally = job, tally
+        # Hosted providers bill the schema as part of the prompt.
+        self._reads_schemas = roles.specs[title].provider not in ("local", "mock", "ollama", "compat")
+        self._mock = Mock(title)
+        self._replies: dict[int, Reply] = {}
+        self._sequels: dict[int, str] = {}
+        self._asked: Counter[int] = Counter()
+
+    async def complete(self, request: Request) -> Reply:
+        await asyncio.sleep(0)  # A running study shares the loop.
+        key = hash((request.task, request.messages, request.seed, request.draw))
+        if key not in self._replies:
+            reply = self._choose(request) if request.options else await self._mock.complete(request)
+            self._replies[key] = reply
+            self._count(request, reply)
+        return self._replies[key]
+
+    def _count(self, request: Request, reply: Reply) -> None:
+        parts = [part for message in request.messages for part in message.parts]
+        schema = estimate_tokens(schema_line(request)) if self._reads_schemas else 0
+        prompt = estimate_tokens("\n\n".join(parts)) + schema
+        kind = Kind(stage_of(self._job, request), self.name, request.task)
+        load = Load(1, prompt, min(prompt, estimate_tokens(self._unread(parts))), reply.usage.completion)
+        self._tally[kind] = self._tally.get(kind, Load()) + load
+
+    def _unread(self, parts: list[str]) -> str:
+        """What follows the longest beginning that this prompt shares with an earlier one."""
+        unread: list[str] = []
+        before = 0
+        for part in parts:
+            after = hash((before, part))
+            if unread:
+                unread.append(part)
+            elif after not in self._sequels:
+                shared = os.path.commonprefix((part, self._sequels.get(before, "")))  # noqa: RUF071 (not paths)
+                unread.append(part[len(shared) :])
+            self._sequels[before] = part
+            self._sequels.setdefault(after, "")
+            before = after
+        return "\n\n".join(unread)
+
+    def _choose(self, request: Request) -> Reply:
+        """As the mock answers such questions when they come together: all is well, and the story goes on."""
+        *before, last = request.messages
+        series = hash((request.task, *before, last.parts[:-1]))
+        place = self._asked[series]
+        self._asked[series] += 1
+        options = request.options
+        if "no" in options:
+            yes = {"present": place < 4, "freeze_check": place == 1, "stretch": True}.get(request.task)
+            chosen = "yes" if yes else "no"
+        elif request.task in ("audit", "verdict"):
+            chosen = "fits" if "fits" in options else options[0]
+        else:
+            chosen = options[derive(request.seed, last.text) % len(options)]
+        odds = {option: float(option == chosen) for option in options}
+        return Reply(text=chosen, probabilities=odds, logprobs={0: 0.0} if request.logprobs else {})
