@@ -1,7 +1,7 @@
 """From the paths that a user names to checked stories and worlds. No model is called."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -139,7 +139,7 @@ def _check_seal(path: Path, frozen: Frozen, settings: FreezeSettings) -> None:
         )
 
 
-def _playable(path: Path, stories: tuple[Story, ...], warnings: list[str]) -> list[Story]:
+def _playable(path: Path, stories: Iterable[Story], warnings: list[str]) -> list[Story]:
     """A collection may hold a verse or a fable that cannot be frozen, and the user cannot take it out."""
     kept = []
     for story in stories:

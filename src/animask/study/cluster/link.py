@@ -58,10 +58,10 @@ class Link:
     async def play(self, job: Job, work: Work) -> Ending:
         number = next(self._numbers)
         self._jobs[number] = job
-        awaited = self._endings[number] = asyncio.get_running_loop().create_future()
+        self._endings[number] = asyncio.get_running_loop().create_future()
         self._outbox.put_nowait(Letter(kind="start", job=number, text=work.model_dump_json()))
         try:
-            ending = await asyncio.shield(awaited)
+            ending = await asyncio.shield(self._endings[number])
         except asyncio.CancelledError:
             self._outbox.put_nowait(Letter(kind="cancel", job=number))
             raise

@@ -92,8 +92,8 @@ def _end_with_the_coordinator() -> None:
 
 
 async def _work(scheduler: str, scratch: str) -> None:
-    worker = _Worker(
-        scheduler, host=_LOOPBACK, nthreads=1, memory_limit=None, dashboard=False, local_directory=scratch
+    worker: Any = _Worker(
+        scheduler, host=_LOOPBACK, nthreads=1, memory_limit=0, dashboard=False, local_directory=scratch
     )
     async with worker:
         await worker.finished()

@@ -9,6 +9,7 @@ import itertools
 import json
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -88,7 +89,8 @@ class _Shift:
         self._closed = True
         self._posted.set()
         self._heard.set()
-        for waiter in (*self._jobs.values(), *self._answers.values()):
+        waiters: list[asyncio.Future[Any]] = [*self._jobs.values(), *self._answers.values()]
+        for waiter in waiters:
             waiter.cancel()
         for model in self._bare.values():
             if close := getattr(model, "aclose", None):
@@ -104,7 +106,7 @@ class _Shift:
         }
         try:
             outcome = await attempt(_WORK.validate_json(text), models, show)
-            product = outcome.product and outcome.product.model_dump_json()
+            product = outcome.product.model_dump_json() if outcome.product else None
             ending = Ending(receipt=outcome.receipt, product=product, trace=outcome.trace)
         except Stopped as stop:
             ending = Ending(stopped=str(stop))
@@ -122,9 +124,9 @@ class _Shift:
         if self._closed:
             raise Stopped("The coordinator has gone.")
         number = next(self._numbers)
-        answer = self._answers[number] = asyncio.get_running_loop().create_future()
+        self._answers[number] = asyncio.get_running_loop().create_future()
         self._post(Letter(kind="note", job=job, model=model, number=number, text=text))
-        return await answer
+        return await self._answers[number]
 
     def _tell(self, event: StudyEvent) -> None:
         if isinstance(event, Notice):

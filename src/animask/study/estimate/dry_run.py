@@ -19,7 +19,7 @@ _FOR_EACH_CARD = ("knowledge", "persona", "who_knows")
 
 @dataclass(frozen=True, slots=True)
 class Sketch:
-    """One story, with the largest cast that it may have."""
+    """One story, with its cast where that is known, and else the largest that it may have."""
 
     frozen: Frozen
     freeze: Tally
@@ -39,6 +39,8 @@ class DryRun:
             frozen = await work(self._stand_ins(Job(stage="freeze", story=one.row.name), tally))
         except StoryFailed as failure:
             raise StoryFailed(f"{one.row.name} cannot be estimated. {failure}") from None
+        if self._plan.roles.specs[self._plan.design.world_model].provider == "mock":
+            return Sketch(frozen, tally)  # This is the very world that will be played.
         more = one.settings.cast / len(frozen.world.cast)
         cards = {kind: load * more for kind, load in tally.items() if kind.task in _FOR_EACH_CARD}
         return Sketch(_crowded(frozen, one.settings.cast), tally | cards)

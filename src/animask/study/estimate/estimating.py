@@ -126,7 +126,7 @@ def _assumptions(plan: Plan) -> Iterator[str]:
     providers = {spec.provider for spec in specs.values()}
     yield (
         "The top is a full cast in one scene up to the round cap, with a quarter added. The bottom is a third "
-        "of that. A replay that ends in its first rounds, or a cast of two, needs less still."
+        "of that. A replay that ends in its first rounds, or a much smaller cast, needs less still."
     )
     if plan.design.sizes.replay.rounds is None and not all(
         isinstance(one.content, Frozen) for one in plan.inputs

@@ -81,8 +81,10 @@ class StandIn:
         self._asked[series] += 1
         options = request.options
         if "no" in options:
-            yes = {"present": place < 4, "freeze_check": place == 1, "stretch": True}.get(request.task)
+            yes = {"freeze_check": place == 1, "stretch": True}.get(request.task)
             chosen = "yes" if yes else "no"
+        elif request.task in ("roles", "present"):
+            chosen = options[place >= 4]  # Four people are on stage.
         elif request.task in ("audit", "verdict"):
             chosen = "fits" if "fits" in options else options[0]
         else:
