@@ -28,7 +28,7 @@ def actor(steered):
         level = chance.choices(LEVELS, SHARES)[0]
         if "stubborn" in text_of(request) and chance.random() < steered:
             level = chance.choice(("press", "oppose"))
-        return {"speech": f"I {level.upper()}.", "to": "everyone"}
+        return {"say_aloud": f"I {level.upper()}.", "to": "everyone"}
 
     return Scripted(act=act)
 

@@ -17,7 +17,7 @@ from animask.models.providers import provider_of
 from animask.models.retrying import Retrying
 from animask.models.spec import ModelSpec
 
-_CONCURRENCY = {"local": 1, "mock": 64, "function": 8}
+_CONCURRENCY = {"local": 64, "mock": 64, "function": 8}
 _GREETING = Request("check_model", (Message("user", ("Say OK.",)),), max_tokens=16)
 
 

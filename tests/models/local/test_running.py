@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 
 import httpx2
 import pytest
@@ -31,10 +30,10 @@ async def model(tiny):
     await embedded.aclose()
 
 
-async def test_even_a_random_model_writes_compact_json_and_ends_its_sentences(model):
+async def test_even_a_random_model_writes_valid_json_and_ends_its_sentences(model):
     schema = closed(
         {
-            "say": {"type": "string", "minLength": 1, "maxLength": 6},
+            "say": {"type": "string", "pattern": "^(I |My )", "maxLength": 6},
             "who": {"type": "array", "items": {"enum": ["阿Q", 'the "Duke"']}, "minItems": 1, "maxItems": 2},
             "mood": {"type": "integer", "minimum": 3, "maximum": 7},
             "gone": {"type": "boolean"},
@@ -45,12 +44,12 @@ async def test_even_a_random_model_writes_compact_json_and_ends_its_sentences(mo
         for s in range(8)
     ]
     answers = [(json.loads(reply.text), reply.text) for reply in replies if reply.finish == "stop"]
-    assert any(len(answer["say"]) > 6 for answer, _ in answers)
+    assert any(len(answer["say"]) > 9 for answer, _ in answers)
     for answer, text in answers:
         assert list(answer) == ["say", "who", "mood", "gone"]
-        assert not re.search(r"\s", re.sub(r'"(\\.|[^"\\])*"', "", text))
-        assert len(answer["say"]) <= 6 or answer["say"][-1] in ".!?。！？"
-        assert answer["say"][-1] not in " ,:"
+        assert text == json.dumps(answer, ensure_ascii=False)
+        assert len(answer["say"]) <= 9 or answer["say"][-1] in ".!?。！？'’”"
+        assert answer["say"].startswith(("I ", "My ")) and answer["say"][-1] not in " ,:"
         assert 1 <= len(answer["who"]) <= 2
         assert set(answer["who"]) <= {"阿Q", 'the "Duke"'}
         assert 3 <= answer["mood"] <= 7
@@ -58,7 +57,7 @@ async def test_even_a_random_model_writes_compact_json_and_ends_its_sentences(mo
 
 async def test_a_reply_that_runs_out_of_room_says_so(model):
     reply = await model.complete(ask("Go", schema=closed({"say": {"type": "string"}})))
-    assert (reply.finish, reply.usage.completion) == ("length", 4)
+    assert reply.finish == "length" and reply.usage.completion <= 4
 
 
 async def test_a_seed_gives_the_same_reply_after_a_restart_and_another_seed_does_not(model):

@@ -73,7 +73,9 @@ class Embedded:
             else:
                 file = source if isinstance(source, Path) else source.ready()
                 limit, weights = read_header(file).context if file else self._context, ""
-            self._traits = Traits(context=min(self._context, limit), probabilities=True, weights=weights)
+            self._traits = Traits(
+                context=min(self._context, limit), probabilities=True, steerable=True, weights=weights
+            )
         return self._traits
 
     async def prepare(self) -> None:

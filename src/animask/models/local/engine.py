@@ -4,14 +4,16 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from animask.errors import Stopped
 from animask.models.local import chat
-from animask.models.local.grammar import grammar
+from animask.models.local.composing import Composer
 from animask.models.local.prefixes import Prefixes
 from animask.models.local.server import Server
 from animask.models.model import Reply, Request, Usage
+from animask.seeds import derive
 
 _TOP = 200
 """Next tokens among which options are looked for."""
@@ -21,7 +23,8 @@ _OPTION_ROOM = 8
 _LEAST_ROOM = 256
 """A reply may get less room than was asked for, down to this, before the prompt counts as too long."""
 
-_SAMPLING = {"top_k": 40, "top_p": 1.0, "min_p": 0.05, "repeat_penalty": 1.0}
+# Each of DRY's sequence breakers costs a pass over the vocabulary for every piece of a reply.
+_SAMPLING = {"dry_sequence_breakers": ["\n"], "top_k": 40, "top_p": 1.0, "min_p": 0.15, "repeat_penalty": 1.0}
 # DRY penalises only a token that continues a run of earlier ones. Sampled replies look far back, since a
 # small actor parrots the last turns. Greedy ones often have to quote the prompt, so only loops are broken.
 _NO_PARROTING = {"dry_multiplier": 0.8, "dry_allowed_length": 4, "dry_penalty_last_n": 1024}
@@ -29,6 +32,51 @@ _NO_LOOPING = {"dry_multiplier": 0.8, "dry_allowed_length": 8, "dry_penalty_last
 
 _Spelling = tuple[str, tuple[int, ...]]
 """An option, and the tokens of one way to write it."""
+
+
+class _OutOfRoom(Exception):
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+@dataclass
+class _Draft:
+    """One reply, written in pieces after its prompt."""
+
+    server: Server
+    request: Request
+    prompt: list[int]
+    room: int
+    pieces: int = 0
+    written: int = 0
+    cached: int = 0
+    cut: bool = False
+
+    async def write(self, so_far: str, grammar: str, stops: Sequence[str], most: int | None) -> str:
+        reply = (await self.server.post("/tokenize", content=so_far, parse_special=False))["tokens"]
+        if (room := self.room - len(reply)) <= 0:
+            raise _OutOfRoom(so_far)
+        answer = await self.server.post(
+            "/completion",
+            prompt=[*self.prompt, *reply],
+            id_slot=0,
+            cache_prompt=True,
+            n_predict=most or room,
+            grammar=grammar,
+            stop=list(stops),
+            temperature=self.request.temperature,
+            seed=derive(self.request.seed, self.pieces),
+            **_SAMPLING,
+            **({} if most else _NO_PARROTING if self.request.temperature else _NO_LOOPING),
+        )
+        if not self.pieces:
+            self.cached = min(len(self.prompt), len(self.prompt) + len(reply) - answer["timings"]["prompt_n"])
+        self.pieces += 1
+        self.written += answer["tokens_predicted"]
+        text: str = answer["content"]
+        if (answer["stop_type"] == "limit" and not most) or (most and not text):
+            raise _OutOfRoom(so_far + text)
+        return text
 
 
 class Engine:
@@ -79,20 +127,21 @@ class Engine:
 
     async def _write(self, request: Request, tokens: list[int]) -> Reply:
         room = min(request.max_tokens, self._context - len(tokens) - 1)
-        answer = await self._run(
-            tokens,
-            n_predict=room,
-            temperature=request.temperature,
-            seed=request.seed % 0xFFFF_FFFF,  # The highest value asks for a random seed.
-            **_SAMPLING,
-            **(_NO_PARROTING if request.temperature else _NO_LOOPING),
-            **({"grammar": grammar(request.schema)} if request.schema else {}),
-        )
-        cached = len(tokens) - answer["timings"]["prompt_n"]
+        await self._prefixes.make_way(tokens)
+        draft = _Draft(self._server, request, tokens, room)
+        composer = Composer(draft.write)
+        try:
+            if request.schema:
+                await composer.value(request.schema)
+            text = composer.text if request.schema else chat.final_answer(await draft.write("", "", (), None))
+        except _OutOfRoom as cut:
+            text, draft.cut = cut.text, True
+        if draft.pieces:
+            self._prefixes.holds(tokens)
         return Reply(
-            text=answer["content"] if request.schema else chat.final_answer(answer["content"]),
-            finish="length" if answer["stop_type"] == "limit" else "stop",
-            usage=Usage(prompt=len(tokens), cached=cached, completion=answer["tokens_predicted"]),
+            text=text,
+            finish="length" if draft.cut else "stop",
+            usage=Usage(prompt=len(tokens), cached=draft.cached, completion=draft.written),
             sent={"max_tokens": room} if room < request.max_tokens else {},
         )
 

@@ -1,0 +1,115 @@
+"""What the cast knows, for brief cards: one list of events, shared out by who was there.
+
+Asked to remember as a character, a small model invents. It can say what the text tells, so it is asked that
+once, and the text itself shows who was present.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from animask.models.asking import Task
+from animask.models.shapes import ONE_SENTENCE, Shape, count, one_of
+from animask.worlds.cast import Cast, Person
+from animask.worlds.digest import Digest
+from animask.worlds.names import is_narrator, mentions, narration
+from animask.worlds.support import Support
+from animask.worlds.world import Claim, Knowledge, Secret
+
+_CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
+_GAP_IN_A_SCRIPT, _GAP_IN_PROSE = 4, 12
+"""Passages for which someone may go unnamed and still be there. A script names whoever speaks."""
+
+
+class _Event(Shape):
+    event: str
+    at: int
+
+
+class _Secret(Shape):
+    fact: str
+    at: int
+    who: str
+    hidden_from: str
+
+
+class _Chronicle(Shape):
+    events: tuple[_Event, ...]
+    secrets: tuple[_Secret, ...]
+
+
+_CHRONICLE = Task("chronicle", _Chronicle, room=600, urgent=True)
+
+
+@dataclass(frozen=True)
+class Chronicle:
+    events: tuple[Claim, ...]
+    secrets: dict[str, Secret]
+    witnessed: dict[str, tuple[int, ...]]
+
+    def known_to(self, name: str, body: tuple[Claim, ...]) -> Knowledge:
+        witnessed = self.witnessed[name]
+        events = [event for event in self.events if event.source in witnessed]
+        told = {event.source for event in events}
+        shared = (one for one in self.secrets.values() if name in one.shared_with and one.source not in told)
+        return Knowledge(
+            memories=(*events, *(Claim(text=one.text, source=one.source) for one in shared)),
+            secrets=(self.secrets[name],) if name in self.secrets else (),
+            body=body,
+            witnessed=witnessed,
+        )
+
+
+async def chronicle_of(
+    digest: Digest, cast: Cast, present: Sequence[str], support: Support, *, script: bool
+) -> Chronicle:
+    words = digest.words("knowledge")
+    outsiders = words("outsiders")
+    limits = {
+        "events": count(4, least=3),
+        "secrets": count(1),
+        **dict.fromkeys(("event", "fact"), ONE_SENTENCE),
+        "who": one_of(cast.names),
+        "hidden_from": one_of([*cast.names, outsiders]),
+    }
+    found = await digest.ask(_CHRONICLE, words("chronicle", outsiders=outsiders), limits)
+    on_stage = [" ".join(_CUE.findall(text)) if script else narration(text) for text in digest.passages]
+    witnessed = {
+        person.name: _witnessed(
+            person, on_stage, person.name in present, _GAP_IN_A_SCRIPT if script else _GAP_IN_PROSE
+        )
+        for person in cast.played
+    }
+
+    def borne_out(text: str, at: int) -> int | None:
+        source = support.source(text, at)
+        return source if support.bears_out(text, source) else None
+
+    events = [
+        Claim(text=one.event, source=at) for one in found.events if (at := borne_out(one.event, one.at))
+    ]
+    secrets = {}
+    for one in found.secrets:
+        if (at := borne_out(one.fact, one.at)) and at in witnessed[one.who]:
+            there = [name for name in cast.names if at in witnessed[name]]
+            # It is kept from whoever was not there. Only if all were does the model's word count.
+            kept_from = one.hidden_from if there == cast.names else None
+            sharers = tuple(name for name in there if name not in (one.who, kept_from))
+            secrets[one.who] = Secret(text=one.fact, source=at, shared_with=sharers)
+    return Chronicle(tuple(events), secrets, witnessed)
+
+
+def _witnessed(person: Person, on_stage: Sequence[str], present: bool, gap: int) -> tuple[int, ...]:
+    """Passages that show the person, not those in which others speak of them, and short gaps between those."""
+    last = len(on_stage)
+    if is_narrator(person.name):
+        return tuple(range(1, last + 1))
+    shown = (
+        [number for number, text in enumerate(on_stage, 1) if mentions(person.names, text)]
+        if person.appears
+        else []
+    )
+    marks = [*shown, last] if present else shown
+    between = (range(start, end) for start, end in pairwise(marks) if end - start <= gap)
+    return tuple(sorted({*marks, *(number for run in between for number in run)}))
