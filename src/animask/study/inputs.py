@@ -166,7 +166,7 @@ def _row(name: str, content: Story | Frozen) -> StoryRow:
         world = content.world
         fingerprint = digest(content.model_dump_json(exclude={"warnings"}))
         return StoryRow(
-            name=name, title=world.title, fingerprint=fingerprint, language=world.language, kind="prose"
+            name=name, title=world.title, fingerprint=fingerprint, language=world.language, kind=world.kind
         )
     return StoryRow(
         name=name,

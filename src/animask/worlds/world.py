@@ -142,6 +142,8 @@ class World(Record):
     """Story time from the freeze to the author's ending."""
     passages: tuple[str, ...] = ()
     """The text before the freeze."""
+    kind: Literal["prose", "script"] = "prose"
+    """Of the story that it was frozen from. Results are split by it, and no prompt reads it."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -53,6 +53,7 @@ _NOTES: dict[tuple[type, str], str] = {
     (World, "facts"): "Standing facts that everybody knows.",
     (World, "background"): "Facts that only the worldkeeper knows.",
     (World, "anchor_hours"): "Story time from the freeze to the author's ending.",
+    (World, "kind"): "Whether the story was prose or a script. Results are split by it.",
     (Card, "persona"): "Who they are and what they want. The default arm plays without all of this.",
     (Card, "knowledge"): "What they know at the freeze. It stays in every arm.",
     (Knowledge, "witnessed"): "The passages that they could know. No other is ever shown to them.",
