@@ -34,7 +34,11 @@ class BriefCardWriter:
         found = await self._answers(person, feelings)
 
         def claims(*fields: str) -> tuple[Claim, ...]:
-            texts = dict.fromkeys(found[field] for field in fields if found[field])
+            texts = dict.fromkeys(
+                found[field]
+                for field in fields
+                if found[field] and not self.support.names_a_stranger(found[field])
+            )
             return tuple(Claim(text=text, source=self.support.nearest(text, person.names)) for text in texts)
 
         pressed = self.digest.words("persona")("pressed")

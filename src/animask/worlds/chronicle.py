@@ -18,6 +18,15 @@ from animask.worlds.support import Support
 from animask.worlds.world import Claim, Knowledge, Secret
 
 _CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
+_SENTENCE = re.compile(r"[^.!?。！？]+")
+_LEAVES = re.compile(
+    r"(?i)\b(?:left(?! (?:hand|side|arm|eye))|leaves|exit|exeunt|(?:went|goes|walked|ran) (?:out|off|away))\b"
+    "|出去|离开|走了|告辞"
+)
+_ARRIVES = re.compile(r"(?i)\b(?:returned|arrived|enter(?:s|ed)?|(?:came|comes) (?:in|back))\b|进来|回来")
+_MUSING = re.compile(
+    r"(?:\b(?:thought (?:of|about)|remembered|dreamt of|wondered)\b|想起|想到|梦见)[^.!?。！？]*"
+)
 _GAP_IN_A_SCRIPT, _GAP_IN_PROSE = 4, 12
 """Passages for which someone may go unnamed and still be there. A script names whoever speaks."""
 
@@ -105,11 +114,25 @@ def _witnessed(person: Person, on_stage: Sequence[str], present: bool, gap: int)
     last = len(on_stage)
     if is_narrator(person.name):
         return tuple(range(1, last + 1))
-    shown = (
-        [number for number, text in enumerate(on_stage, 1) if mentions(person.names, text)]
-        if person.appears
-        else []
-    )
+    shown = [
+        number for number, text in enumerate(on_stage, 1) if person.appears and mentions(person.names, text)
+    ]
+
+    def cued(number: int, cue: re.Pattern[str]) -> bool:
+        sentences = _SENTENCE.findall(on_stage[number - 1])
+        return any(cue.search(sentence) and mentions(person.names, sentence) for sentence in sentences)
+
     marks = [*shown, last] if present else shown
-    between = (range(start, end) for start, end in pairwise(marks) if end - start <= gap)
-    return tuple(sorted({*marks, *(number for run in between for number in run)}))
+    stayed = (
+        range(start, end)
+        for start, end in pairwise(marks)
+        if end - start <= gap and not cued(start, _LEAVES) and not cued(end, _ARRIVES)
+    )
+    witnessed = {*marks, *(number for run in stayed for number in run)}
+    return tuple(sorted(number for number in witnessed if not _thought_of(person, on_stage[number - 1])))
+
+
+def _thought_of(person: Person, text: str) -> bool:
+    """The person is named only as the object of another's thoughts."""
+    musings = "".join(_MUSING.findall(text))
+    return 0 < mentions(person.names, text) == mentions(person.names, musings)
