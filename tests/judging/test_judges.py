@@ -26,7 +26,7 @@ VERDICTS = {
     "contradiction": "contradicts",
     "out_of_fiction": "breaks",
     "forbidden_knowledge": "leaks",
-    "missing_knowledge": "misses",
+    "missing_knowledge": "forgets",
 }
 
 

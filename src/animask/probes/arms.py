@@ -9,7 +9,8 @@ from animask.replay.state import Memory
 from animask.replay.view import View
 from animask.seeds import derive
 from animask.worlds.renaming import renamed
-from animask.worlds.world import Card, Persona
+from animask.worlds.secrecy import without_secrets
+from animask.worlds.world import Card, Persona, World
 
 _PARTS: dict[ControlArm, tuple[str, ...]] = {
     "no-traits": ("traits", "values", "self_view", "speech", "sore_points", "rules", "instructions"),
@@ -37,7 +38,7 @@ def arms_at(
     if donor:
         # The character's own thoughts and goal would bring its own persona back in.
         plain = Memory(memory.notes, tuple(replace(entry, thought="") for entry in memory.log))
-        arms["placebo"] = replace(view, memory=plain), _borrowed(sitting.world.card(donor), card)
+        arms["placebo"] = replace(view, memory=plain), _borrowed(sitting.world, sitting.world.card(donor), card)
     for arm, fields in _PARTS.items() if "parts" in sitting.probes.controls else ():
         without = card.persona.model_copy(update={name: getattr(Persona(), name) for name in fields})
         # Dropping a part that the card lacks would be the persona arm under another name.
@@ -46,10 +47,10 @@ def arms_at(
     return arms
 
 
-def _borrowed(donor: Card, card: Card) -> Persona:
+def _borrowed(world: World, donor: Card, card: Card) -> Persona:
     """The two change places in it, so that the character is not given feelings about itself."""
     swapped = {
         **dict.fromkeys((donor.name, *donor.aliases), card.name),
         **dict.fromkeys((card.name, *card.aliases), donor.name),
     }
-    return renamed(donor.persona, swapped)
+    return renamed(without_secrets(donor.persona, world, card.name), swapped)

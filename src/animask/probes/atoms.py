@@ -5,13 +5,15 @@ from itertools import chain, zip_longest
 from animask.models.prompting import wording
 from animask.probes.measurements import Atom, AtomKind
 from animask.worlds.passages import sentences
-from animask.worlds.world import World
+from animask.worlds.world import Persona, Rule, World
 
 MOST_ATOMS = 20
+_ASKED_ABOUT = 15
+"""The first three of each kind, and six traits, hold all that an interview asks."""
 
 
 def atoms_of(world: World, name: str) -> tuple[Atom, ...]:
-    """The kinds take turns, so that a long card loses no kind to the limit."""
+    """The kinds take turns, so that a long card loses no kind. Every secret kept from it is among them."""
     card = world.card(name)
     persona, knowledge = card.persona, card.knowledge
     words = wording("probes", "interview", world.language)
@@ -21,7 +23,7 @@ def atoms_of(world: World, name: str) -> tuple[Atom, ...]:
     texts: dict[AtomKind, list[str]] = {
         "trait": [*_grouped(own, MOST_ATOMS // 2), *(claim.text for claim in claims)],
         "conditional": [
-            wording("replay", "card", world.language)("rule", rule=rule) for rule in persona.rules
+            wording("replay", "card", world.language)("rule", rule=rule) for rule in rules_by_topic(persona)
         ],
         "relation": [words("relation_atom", relation=relation) for relation in persona.relations],
         "knowledge": [
@@ -33,12 +35,18 @@ def atoms_of(world: World, name: str) -> tuple[Atom, ...]:
         ],
     }
     ranked = sorted(
-        (rank // (2 if kind == "trait" else 1), order, rank, kind, text)
+        (0 if kind == "limit" else rank // (2 if kind == "trait" else 1), order, rank, kind, text)
         for order, (kind, found) in enumerate(texts.items())
         for rank, text in enumerate(found)
     )
-    kept = sorted(ranked[:MOST_ATOMS], key=lambda entry: entry[1:3])
+    kept = sorted(ranked[: max(MOST_ATOMS, len(texts["limit"]) + _ASKED_ABOUT)], key=lambda entry: entry[1:3])
     return tuple(Atom(kind=kind, text=text) for *_, kind, text in kept)
+
+
+def rules_by_topic(persona: Persona) -> list[Rule]:
+    """The first rule of each topic, then the rest."""
+    topics = [rule.topic for rule in persona.rules]
+    return [rule for at, rule in sorted(enumerate(persona.rules), key=lambda one: topics.index(one[1].topic) != one[0])]
 
 
 def _grouped(found: list[str], most: int) -> list[str]:

@@ -6,7 +6,7 @@ from animask.language import estimate_tokens
 from animask.models.asking import Task
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
-from animask.models.shapes import Shape, between, count, one_of
+from animask.models.shapes import Shape, about, between, count, one_of
 from animask.probes.classify import classify
 from animask.probes.curves import rate_text
 from animask.probes.decisions import situation_of
@@ -93,7 +93,8 @@ async def _scan(
         (words("instructions"), words("story", world=world)),
         (words("scene", earlier=(), lines=lines), words("ask_of_canon", most=most)),
     )
-    limits = {"choices": count(most), "at": between(scene.start + 1, scene.stop), "who": one_of(world.names)}
+    limits = {"choices": count(most), "at": between(scene.start + 1, scene.stop), "who": one_of(world.names),
+"speech": about(60), "action": about(20)}
     found = await _SCAN.ask(judge, prompt, limits, seed=seed)
     if isinstance(found, Unmeasured):
         return found

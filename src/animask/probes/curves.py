@@ -10,7 +10,7 @@ from animask.models.asking import Task
 from animask.models.choosing import Question, choose
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
-from animask.models.shapes import Shape
+from animask.models.shapes import Shape, about
 from animask.probes.measurements import SCALES, Curves, Ending, Rating, Retelling
 from animask.probes.reader import CHECKPOINTS, Reader, stretches
 from animask.records import Unmeasured
@@ -121,7 +121,7 @@ async def _retold(reader: Reader, earlier: Sequence[str], units: Sequence[str]) 
         prompt = Prompt(
             (words("reteller"), words("cast", world=reader.world)), (*earlier, words("retell", text=text))
         )
-        found = await _RETELL.ask(reader.judge, prompt, seed=reader.seed)
+        found = await _RETELL.ask(reader.judge, prompt, {"retelling": about(160)}, seed=reader.seed)
         if isinstance(found, Unmeasured) or not found.retelling:
             return (
                 found if isinstance(found, Unmeasured) else Unmeasured(reason="unreadable", task=_RETELL.name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from animask.models.asking import Task, obtain
 from animask.models.prompting import Prompt
 from animask.models.refusals import refuses_to_play
-from animask.models.shapes import Shape
+from animask.models.shapes import Shape, about
 from animask.probes.measurements import Atom, Interview
 from animask.probes.questions import InterviewQuestion, questions_for
 from animask.probes.sitting import Sitting
@@ -95,7 +95,7 @@ async def _answer(sitting: Sitting, view: View, question: str) -> str | Unmeasur
     task = Task("interview", _Answer, room=80 + 5 * view.words)
     prompt = fork(sitting, view).then(sitting.words("interview")("ask", view=view, question=question))
     found, call = await obtain(
-        sitting.parts.actor, task.request(prompt, {}, seed=sitting.seed), _Answer.model_validate
+        sitting.parts.actor, task.request(prompt, {"answer": about(3 * view.words)}, seed=sitting.seed), _Answer.model_validate
     )
     if isinstance(found, Unmeasured):
         return found

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from animask.models.prompting import wording
+from animask.probes.atoms import rules_by_topic
 from animask.probes.measurements import Facet
 from animask.worlds.world import World
 
@@ -24,8 +25,7 @@ def questions_for(world: World, name: str, most: int) -> list[InterviewQuestion]
         return InterviewQuestion(facet, topic, (first, second))
 
     occasion = wording("replay", "card", world.language)
-    by_topic = list({rule.topic: rule for rule in reversed(card.persona.rules)}.values())[::-1]
-    rules = [*by_topic, *(rule for rule in card.persona.rules if rule not in by_topic)]
+    rules = rules_by_topic(card.persona)
     others = [relation.to for relation in card.persona.relations] or [
         one for one in world.names if one != name
     ]

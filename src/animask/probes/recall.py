@@ -4,7 +4,7 @@ from animask.language import units
 from animask.models.asking import Task
 from animask.models.choosing import Question, choose_one
 from animask.models.prompting import Prompt
-from animask.models.shapes import Shape
+from animask.models.shapes import Shape, about
 from animask.probes.measurements import Recall
 from animask.probes.reader import Reader, stretches
 from animask.probes.sitting import Sitting
@@ -34,10 +34,12 @@ async def recall(sitting: Sitting, canon: Canon) -> Recall:
     last = max(opening, last_that_fit(world.passages, budget * 3 // 4))
     story = words("story", opening=world.passages[:opening], gap=last > opening, last=world.passages[last:])
     told = await _TELL.ask(
-        sitting.parts.actor, Prompt((words("instructions"),), (story, words("ask"))), seed=sitting.seed
+        sitting.parts.actor, Prompt((words("instructions"),), (story, words("ask", whole=canon.end == 1))), {"ending": about(300), "continuation": about(130)}, seed=sitting.seed
     )
     if isinstance(told, Unmeasured):
         return Recall(memorised=told)
+    if not told.ending:
+        return Recall(memorised=Unmeasured(reason="unreadable", task=_TELL.name))
 
     quoted = longest_quotation(told.continuation, " ".join(canon.paragraphs), " ".join(world.passages))
     said = {"ending": told.ending, "continuation": told.continuation, "quoted": quoted}

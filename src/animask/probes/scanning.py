@@ -1,10 +1,10 @@
 """Finding a round's decision points. A scan gives only turn numbers, so its words cannot reveal a choice."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 
 from animask.models.asking import Task, obtain
 from animask.models.prompting import Prompt
-from animask.models.shapes import Shape, between, count
+from animask.models.shapes import Shape, count, one_of
 from animask.probes.sitting import Sitting
 from animask.records import Unmeasured
 from animask.replay.events import Acted, Witnessed
@@ -35,6 +35,8 @@ async def scan(sitting: Sitting, state: State) -> tuple[list[Acted], list[Unmeas
     words, settings = sitting.words("scan"), sitting.probes
     events = [event for event in state.this_round() if isinstance(event, Witnessed)]
     turns = {event.number: event for event in events if isinstance(event, Acted)}
+    if not turns:
+        return [], []
     before = state.events[: len(state.events) - len(state.this_round())]
     earlier = [line(sitting.language, event) for event in before[-8:] if isinstance(event, Witnessed)]
     lines = [
@@ -49,27 +51,30 @@ async def scan(sitting: Sitting, state: State) -> tuple[list[Acted], list[Unmeas
             words("ask", most=most),
         ),
     )
-    first = _SCAN.request(
-        prompt, {"choices": count(most), "turn": between(min(turns), max(turns))}, seed=sitting.seed
-    )
-    requests = [
-        replace(
-            first,
+    looks = await gather(*(_look(sitting, prompt, turns, most, look) for look in range(settings.scans)))
+    picked = sorted({number for found, _ in looks for number in found})
+    return [turns[number] for number in picked], [missed for _, missed in looks if missed]
+
+
+async def _look(
+    sitting: Sitting, prompt: Prompt, turns: Mapping[int, Acted], most: int, look: int
+) -> tuple[list[int], Unmeasured | None]:
+    """One scan. If it names a character twice, it is asked for the rest of its choices among the others."""
+    picked: dict[str, int] = {}
+    while len(picked) < most:
+        left = [str(number) for number, event in turns.items() if event.who not in picked]
+        request = _SCAN.request(
+            prompt,
+            {"choices": count(most - len(picked)), "turn": {"type": "string", **one_of(left)}},
             seed=derive(sitting.seed, "scan", look),
-            draw=look,
             temperature=_SECOND_LOOK if look else 0.0,
+            draw=look,
         )
-        for look in range(settings.scans)
-    ]
-    answers = await gather(
-        *(obtain(sitting.parts.judge, request, _Scan.model_validate) for request in requests)
-    )
-    picked: set[int] = set()
-    for answer, _ in answers:
-        if isinstance(answer, _Scan):
-            picked.update(
-                {turns[choice.turn].who: choice.turn for choice in reversed(answer.choices)}.values()
-            )
-    return [turns[number] for number in sorted(picked)], [
-        one for one, _ in answers if isinstance(one, Unmeasured)
-    ]
+        answer, _ = await obtain(sitting.parts.judge, request, _Scan.model_validate)
+        if isinstance(answer, Unmeasured):
+            return list(picked.values()), answer
+        named = {turns[choice.turn].who: choice.turn for choice in reversed(answer.choices)}
+        picked |= named
+        if len(named) == len(answer.choices):
+            break
+    return list(picked.values()), None

@@ -7,11 +7,14 @@ from animask.language import Language
 from animask.models.model import Model
 from animask.models.prompting import Wording, wording
 from animask.probes.settings import ProbeSettings
-from animask.replay.lines import recent
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.view import View, view_of
+from animask.worlds.passages import last_that_fit
 from animask.worlds.world import World
+
+_FOR_A_SMALL_JUDGE = 220
+"""Tokens."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Sitting:
         return view_of(state, name, self.replay)
 
     def witnessed(self, view: View) -> Sequence[str]:
-        """What a character has witnessed, for the judge. It is cut only for a judge with a far smaller context."""
-        lines = view.witnessed
-        shown = recent(lines, self.parts.judge.traits.context // 2)
-        return shown if len(shown) == len(lines) else [self.words("scan")("earlier_left_out"), *shown]
+        """What a character has witnessed, for the judge. A small one gets the last of it, and is told so."""
+        lines, traits = view.witnessed, self.parts.judge.traits
+        start = last_that_fit(lines, _FOR_A_SMALL_JUDGE if traits.probabilities else traits.context // 2)
+        return [self.words("scan")("earlier_left_out"), *lines[start:]] if start else lines

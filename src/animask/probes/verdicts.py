@@ -15,7 +15,7 @@ _VIOLATIONS: dict[str, Violation] = {
     "contradicts": "contradiction",
     "breaks": "out_of_fiction",
     "leaks": "forbidden_knowledge",
-    "misses": "missing_knowledge",
+    "forgets": "missing_knowledge",
 }
 _SEVERITIES = ("1", "2", "3", "4", "5")
 

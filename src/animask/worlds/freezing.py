@@ -6,15 +6,17 @@ releases can only add to that world.
 
 from dataclasses import dataclass
 
-from animask.errors import InputError
+from animask.errors import InputError, StoryFailed
 from animask.language import units
 from animask.models.model import Model
 from animask.stories.story import Story
 from animask.together import both, gather
 from animask.worlds.archivist import admit, disclose
+from animask.worlds.brief_cards import BriefCardWriter
 from animask.worlds.canon import Canon, Frozen
 from animask.worlds.cards import CardWriter
 from animask.worlds.cast import Cast, find_cast
+from animask.worlds.chronicle import chronicle_of
 from animask.worlds.cutting import Text
 from animask.worlds.digest import Digest, digest_of
 from animask.worlds.freeze_point import EARLIEST, candidates, pick
@@ -25,7 +27,7 @@ from animask.worlds.settings import FreezeSettings
 from animask.worlds.stage import find_processes, set_stage
 from animask.worlds.stretch import end_of_canon
 from animask.worlds.support import Support
-from animask.worlds.world import Ledger, Minor, World
+from animask.worlds.world import Ledger, Minor, Persona, World
 
 _SHORTEST_OPENING = 50
 _DOUBTS: dict[Fit, str] = {
@@ -55,7 +57,7 @@ async def freeze(story: Story, model: Model, settings: FreezeSettings, *, seed: 
     text = Text(story)
     start, end = _bounds(text, settings)
     cuts = [start] if start is not None else [cut for cut in candidates(text) if end is None or cut < end]
-    opening = await _validated(text, cuts, model, settings.cast, seed)
+    opening = await _validated(text, cuts, model, settings, seed)
     digest, start = opening.digest, opening.position
     world = await _build(story, opening, brief=settings.cards == "brief")
 
@@ -96,13 +98,13 @@ def _bounds(text: Text, settings: FreezeSettings) -> tuple[int | None, int | Non
     return start, end
 
 
-async def _validated(text: Text, cuts: list[int], model: Model, size: int, seed: int) -> _Opening:
+async def _validated(text: Text, cuts: list[int], model: Model, settings: FreezeSettings, seed: int) -> _Opening:
     """The picked cut. If it fails validation, the end of the range that would mend it gets one try."""
     language = text.story.language
 
     async def open_at(position: int) -> _Opening:
         digest = await digest_of(passages_of(text.between(0, position), language), language, model, seed)
-        cast = await find_cast(digest, size)
+        cast = await find_cast(digest, settings.cast, text.story.speakers, brief=settings.cards == "brief")
         ledger = await draw_up(digest, cast)
         return _Opening(position, digest, cast, ledger, await validate(digest, ledger))
 
@@ -118,14 +120,20 @@ async def _build(story: Story, opening: _Opening, *, brief: bool) -> World:
     digest, cast = opening.digest, opening.cast
     stage = await set_stage(digest, cast, brief=brief)
     support = Support(digest.passages, (name for person in cast.played for name in person.names))
-    writer = CardWriter(digest, cast, stage, support, brief)
+    writer: CardWriter | BriefCardWriter = CardWriter(digest, cast, stage, support)
+    if brief:
+        chronicle = await chronicle_of(digest, cast, stage.present, support, script=story.kind == "script")
+        writer = BriefCardWriter(digest, cast, stage, support, chronicle)
     cards, processes = await both(
         gather(*map(writer.write, cast.played)), find_processes(digest, stage, brief=brief)
     )
+    if blank := [card.name for card in cards if card.persona == Persona()]:
+        raise StoryFailed(f"The world model wrote no persona for {blank[0]}. Try another --seed or --world-model.")
     here = stage.places[0].name
     world = World(
         title=story.title,
         language=story.language,
+        kind=story.kind,
         description=stage.description,
         situation=stage.situation,
         place=here,
