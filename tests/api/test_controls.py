@@ -8,6 +8,7 @@ from support.studies import Seen, run, story, through
 import animask
 from animask.study.plan import plan_study
 from animask.study.progress import JOB
+from animask.study.results_tables import table_of
 
 
 def test_controls_add_to_the_presets_own_and_masking_is_a_condition(tmp_path):
@@ -73,6 +74,7 @@ def test_a_card_is_known_by_its_content_and_stored_as_it_was_played(tmp_path):
         plain, variant = rows.replays()
     assert (plain.card, variant.card.name) == (None, role)
     assert "never yields" in variant.card.persona.instructions
+    assert "never yields" in "".join(page.read_text("utf-8") for page in out.rglob("*.html"))
 
 
 def test_what_a_former_judge_cost_is_pointed_out(tmp_path):
@@ -81,3 +83,24 @@ def test_what_a_former_judge_cost_is_pointed_out(tmp_path):
     spent = run(path, out, judge=dear).usage.cost
     assert run(path, out, judge="mock:free", watch=seen).usage.cost == 0
     assert any(f"${spent:.4f} for models that this study no longer uses" in text for text in seen.warnings)
+
+
+def test_a_masked_replay_is_compared_with_the_masked_canon(tmp_path):
+    path, out, seen, read = story(tmp_path), tmp_path / "out", Seen(), []
+
+    async def listen(request):
+        if JOB.get().masked:
+            read.extend(message.text for message in request.messages)
+
+    run(path, out, judge=through(listen))
+    assert not read
+    run(path, out, judge=through(listen), controls="masked-names", runs=2, watch=seen)
+    assert [one.job.masked for one in seen.of("job_started") if one.job.stage == "canon"] == [True]
+    with animask.open_study(out) as rows:
+        (ferry,), (plain, *_, masked) = rows.stories, rows.replays()
+    words = set(re.findall(r"\w+", " ".join(read)))
+    assert words & set(masked.names.values())
+    assert not words & set(masked.names)
+    assert table_of(plain, ferry).rated.canon == ferry.canon_curves
+    assert table_of(masked, ferry).rated.canon == ferry.masked_canon_curves
+    assert ferry.masked_canon_curves not in (None, ferry.canon_curves)

@@ -280,3 +280,15 @@ def test_a_second_process_is_refused_until_the_first_has_ended(path):
             Journal(path)
         study.communicate()
     assert len(stored(path)) == 300
+
+
+def test_a_reply_is_set_aside_whatever_keeps_it_from_being_stored(path, monkeypatch):
+    with Journal(path) as journal:
+        with pytest.raises(OverflowError):
+            store(journal, replace(ask(), seed=2**63), "Too large a seed.")
+        monkeypatch.setattr(journal, "_insert", lambda *row: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            store(journal, ask())
+    with Journal(path) as journal:
+        assert journal.reply(key_of("a", ask())).text == "Aye."
+    assert b"Too large a seed." in path.with_name(f".{path.name}.spare").read_bytes()

@@ -25,7 +25,7 @@ from support.wire_keys import made_up_keys  # noqa: F401
 
 from animask.errors import InputError, Stopped
 from animask.models.asking import obtain
-from animask.models.faults import Passing, Throttled, TimedOut, Unanswered, Unreachable
+from animask.models.faults import Overflowed, Passing, Throttled, TimedOut, Unreachable
 from animask.models.harness import connect, harness
 from animask.models.journal import Journal
 from animask.models.metered import Metered
@@ -50,20 +50,19 @@ def google_quota(quota, *more):
         (GPT, error(429, "Cap", code="project_spend_limit_exceeded"), Stopped, "quota"),
         (GPT, error(429, "Slow", code="rate_limit_exceeded"), Throttled, "slow down"),
         (GPT, error(503, "Busy", code="server_is_overloaded"), Throttled, "Busy"),
-        (GPT, error(400, "Long", code="context_length_exceeded"), Unanswered, "`context`"),
+        (GPT, error(400, "Long", code="context_length_exceeded"), Overflowed, "`context`"),
         (GPT, error(404, "No such thing", code="model_not_found"), InputError, "does not know"),
         (GPT, error(401, "Incorrect API key"), InputError, "OPENAI_API_KEY"),
         (CLAUDE, error(400, "Your credit balance is too low"), Stopped, "Add credit"),
         (CLAUDE, error(429, "", details={"error_code": "enforced_spend_limit_reached"}), Stopped, "quota"),
         (CLAUDE, error(529, "Overloaded", type="overloaded_error"), Throttled, "529"),
-        (CLAUDE, error(400, "prompt is too long: 250000 tokens"), Unanswered, "`context`"),
-        (CLAUDE, claude(finish="model_context_window_exceeded"), Unanswered, "`context`"),
+        (CLAUDE, error(400, "prompt is too long: 250000 tokens"), Overflowed, "`context`"),
         (CLAUDE, error(404, "model: nope", type="not_found_error"), InputError, "does not know"),
         (GEMINI, google_quota("GenerateRequestsPerDayPerProject"), Stopped, "Add credit"),
         (GEMINI, error(429, "Quota exceeded for metric: requests, limit: 0"), Stopped, "Add credit"),
         (GEMINI, google_quota("GenerateRequestsPerMinute"), Throttled, "slow down"),
         (GEMINI, error(503, "Down"), Passing, "Down"),
-        (GEMINI, error(400, "The input token count exceeds the maximum"), Unanswered, "`context`"),
+        (GEMINI, error(400, "The input token count exceeds the maximum"), Overflowed, "`context`"),
         (GEMINI, error(400, "API key not valid."), InputError, "GOOGLE_API_KEY"),
         (GEMINI, Response({"candidates": []}), Passing, "no answer"),
         (DEEPSEEK, error(402, "Insufficient Balance"), Stopped, "Add credit"),
@@ -71,17 +70,17 @@ def google_quota(quota, *more):
         (DEEPSEEK, error(400, "Model Not Exist"), InputError, "does not know"),
         (KIMI, error(429, "Suspended", type="exceeded_current_quota_error"), Stopped, "Add credit"),
         (KIMI, error(429, "Busy", type="engine_overloaded_error"), Throttled, "Busy"),
-        (KIMI, error(400, "Your request exceeded model token limit"), Unanswered, "`context`"),
+        (KIMI, error(400, "Your request exceeded model token limit"), Overflowed, "`context`"),
         (QWEN, error(429, "Allocated quota exceeded", code="insufficient_quota"), Throttled, "slow down"),
         (QWEN, error(400, "Access denied", code="Arrearage"), Stopped, "Add credit"),
-        (QWEN, error(400, "Range of input length should be [1, 30720]"), Unanswered, "`context`"),
+        (QWEN, error(400, "Range of input length should be [1, 30720]"), Overflowed, "`context`"),
         (ROUTER, error(200, "Provider returned error", code=502), Passing, "502"),
         (ROUTER, error(200, "No money", code=402), Stopped, "Add credit"),
         (ROUTER, chat("{", "error"), Passing, "broke off"),
         (ROUTER, error(408, "Timed out"), Passing, "408"),
         (ROUTER, error(403, "Not allowed"), InputError, "OPENROUTER_API_KEY"),
         (OLLAMA, error(404, 'model "qwen3:8b" not found, try pulling it first'), InputError, "pulling"),
-        (COMPAT, error(400, "Too big", type="exceed_context_size_error"), Unanswered, "--ctx-size"),
+        (COMPAT, error(400, "Too big", type="exceed_context_size_error"), Overflowed, "--ctx-size"),
         (COMPAT, chat(choices=[]), Passing, "no answer"),
         (COMPAT, chat(choices=None), Passing, "no answer"),
         (COMPAT, chat(finish=None), Passing, "no reason given"),
@@ -482,3 +481,11 @@ async def test_a_smaller_context_than_assumed_is_pointed_out():
         server.listing = listing("a", max_model_len=8192)
         await model.verify()
     assert "`context = 8192`" in server.told[0]
+
+
+async def test_an_answer_that_runs_out_of_context_is_paid_for_once(tmp_path):
+    async with served(CLAUDE, claude(finish="model_context_window_exceeded")) as (bare, server):
+        for _ in range(2):
+            with Journal(tmp_path / "journal.sqlite") as journal:
+                reply = await harness(bare, ModelSpec(name=CLAUDE), journal).complete(ask())
+    assert (reply.finish, len(server.seen)) == ("length", 1)

@@ -7,11 +7,12 @@ import pytest
 from rich.console import Console
 from support.rows import make_rows
 
-from animask.report.answer import answer, stories_needed
+from animask.report.answer import answer
 from animask.report.numbers import finding, money, number, span
 from animask.report.summary import sentences, table
 from animask.stats.figure import Figure, Interval
 from animask.stats.findings import Decisions, Scales
+from animask.stats.power import stories_needed
 from animask.study.results import results_of
 from animask.study.results_records import ConditionResult, Results
 
@@ -72,8 +73,9 @@ def test_the_headline_counts_only_the_actors_with_an_effect():
 def test_an_unclear_study_is_told_how_many_more_stories_it_needs():
     # The textbook case: a paired t test needs 34 pairs for an effect of half a standard deviation.
     effect = across(0.05, -0.09, 0.19, se=0.2 / 10**0.5)
-    assert stories_needed(effect, 0.1) == 34
-    assert "about 24 more stories" in said(with_effects(effect))
+    needed = stories_needed(Decisions(net_effect=effect))
+    assert "about 24 more stories" in said(with_effects(effect, stories_needed=needed))
+    assert "more stories" not in said(with_effects(effect))
 
 
 def test_missing_draws_that_could_undo_a_finding_are_named():

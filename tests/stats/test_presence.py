@@ -43,9 +43,19 @@ def test_a_score_loses_five_points_for_each_step_of_severity_and_stops_at_zero()
 def test_an_unreadable_verdict_is_not_a_score():
     cast = characters_of([interview("traits", 2), interview("traits", None), interview("relations", None)])
     found = presence_of({("ferry", 0): cast}, Resampling())
-    assert (found.traits.value, found.traits.bounds.low, found.traits.bounds.high) == (90, 65, 90)
+    assert (found.traits.value, found.traits.bounds.low, found.traits.bounds.high) == (80, 65, 90)
     assert (found.relations.value, found.relations.bounds.low, found.relations.bounds.high) == (None, 75, 100)
     assert (found.knowledge.value, found.knowledge.bounds) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("severities", "value", "best"),
+    [([0, None, None, None, None], None, 100), ([1, 2, 0, None, None], 75, 85)],
+)
+def test_lost_verdicts_never_score_as_clean(severities, value, best):
+    cast = characters_of([interview("traits", severity) for severity in severities])
+    figure = presence_of({("ferry", 0): cast}, Resampling()).traits
+    assert (figure.value, figure.bounds.high) == (value, best)
 
 
 @pytest.mark.parametrize(

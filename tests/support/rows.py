@@ -166,6 +166,7 @@ def make_rows(
             update = {"frozen": frozen, "canon_curves": maker.curves(frozen.world, 1.0) if canon else None}
             if canon and "retelling" in controls:
                 update["canon_curves"] = maker.retold(update["canon_curves"], frozen.world, 0.8)
+            update["masked_canon_curves"] = update["canon_curves"] if masked else None
             if canon and "authors-choices" in controls:
                 update["authors_choices"] = maker.authors_choices(frozen)
         story_rows.append(row.model_copy(update=update))

@@ -274,3 +274,9 @@ def test_a_field_with_the_wrong_colon_never_becomes_a_name(tmp_path, colon):
 def test_a_place_is_known_in_another_case_or_width(tmp_path):
     world = read(tmp_path, SMALL + "places: [Hut, Quay]\nplace: ｑｕａｙ.\n").world
     assert world.place == "Quay"
+
+
+def test_a_world_is_prose_unless_its_file_says_script(tmp_path):
+    assert read(tmp_path, SMALL).world.kind == "prose"
+    write_world(read(tmp_path, SMALL + "kind: script\n"), tmp_path / "play.yaml")
+    assert read_world(tmp_path / "play.yaml").world.kind == "script"

@@ -102,7 +102,7 @@ class Display:
         if job.stage == "freeze":
             self._say(f"Freezing {job.story}.", "bold")
         elif job.stage == "canon" and len(self._doing) == 1 and self._finished:
-            self._say(f"Rating the canon of {job.story}.", "bold")
+            self._say(f"Rating the {'masked ' if job.masked else ''}canon of {job.story}.", "bold")
 
     def _job_finished(self, job: Job, error: str) -> None:
         started = self._doing.pop(job, None)

@@ -22,6 +22,10 @@ class Unanswered(Stopped):
         """Tokens that the server counted."""
 
 
+class Overflowed(Unanswered):
+    """This prompt does not fit the context. Others may, so a study fails only the job that asked."""
+
+
 class Passing(Unanswered):
     """The same request may well succeed later."""
 

@@ -3,12 +3,14 @@
 import inspect
 import json
 from collections.abc import Awaitable, Callable, Mapping
+from types import CodeType
 from typing import Any
 
 from animask.errors import InputError, Stopped
 from animask.models.model import Reply, Request, Traits
 from animask.models.reasoning import final_answer
 from animask.models.spec import ModelSpec
+from animask.seeds import digest
 
 Answer = Callable[[Request], Awaitable[str | Mapping[str, Any] | Reply]]
 
@@ -46,3 +48,31 @@ class FunctionModel:
             )
         text = final_answer(answer.text, finished=answer.finish == "stop")
         return answer.model_copy(update={"text": text})
+
+
+class BareFunction(FunctionModel):
+    """A function that the user gave no name to keep replies under, so an edit makes it another model."""
+
+    def __init__(self, function: Answer, name: str) -> None:
+        super().__init__(function, name)
+        parts = [
+            (getattr(one, "__code__", None), getattr(one, "__defaults__", None), _keyword_defaults(one))
+            for one in (function, inspect.unwrap(function))
+        ]
+        self.traits = Traits(weights=f"code {_stable_digest(tuple(parts))}")
+
+
+def _keyword_defaults(function: object) -> tuple[object, ...]:
+    return tuple((getattr(function, "__kwdefaults__", None) or {}).items())
+
+
+def _stable_digest(value: object) -> str:
+    """The same in every process, file and line. It reads the code that runs, since its source may be stale."""
+    if isinstance(value, CodeType):
+        return _stable_digest((value.co_code, value.co_names, value.co_consts))
+    if isinstance(value, tuple):
+        return digest(*map(_stable_digest, value))
+    if isinstance(value, frozenset):
+        return digest("set", *sorted(map(_stable_digest, value)))
+    # The repr of any other object may hold its address or its changing state.
+    return digest(repr(value) if isinstance(value, str | bytes | int | float) else type(value).__name__)

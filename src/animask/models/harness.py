@@ -1,7 +1,7 @@
 """Puts a model together with all its layers. This is the way in for a study."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from animask.errors import InputError
 from animask.models.access import access_to
@@ -11,7 +11,7 @@ from animask.models.journal import Journal
 from animask.models.journaled import Journaled, Observer
 from animask.models.limited import Limited
 from animask.models.metered import Metered
-from animask.models.model import Message, Model, Reply, Request, Traits
+from animask.models.model import MOCK_FINGERPRINT, Message, Model, Reply, Request, Traits
 from animask.models.prices import listing, tariff_of
 from animask.models.providers import provider_of
 from animask.models.retrying import Retrying
@@ -68,6 +68,7 @@ class Harness(Journaled):
         )
         self.bare = bare
         self.spec = spec
+        self._is_hosted = provider_of(spec) is not None
 
     @property
     def name(self) -> str:
@@ -82,7 +83,29 @@ class Harness(Journaled):
         return traits.model_copy(update={"context": self.spec.context})
 
     async def complete(self, request: Request) -> Reply:
-        return await super().complete(self.adjusted(request))
+        self._refuse_a_mixture()
+        reply = await super().complete(self.adjusted(request))
+        if self._is_hosted:
+            self._fingerprints.add(reply.fingerprint)
+        self._refuse_a_mixture()
+        return reply
+
+    @property
+    def only_rehearsed(self) -> bool:
+        """It is named as a real model, and all its stored replies came from `animask mock`."""
+        return self._fingerprints == {MOCK_FINGERPRINT}
+
+    @cached_property
+    def _fingerprints(self) -> set[str]:
+        """Only behind an address, which is no part of an identity, can the mock stand in unseen."""
+        return self._journal.fingerprints(self.identity) if self._is_hosted else set()
+
+    def _refuse_a_mixture(self) -> None:
+        if MOCK_FINGERPRINT in self._fingerprints and not self.only_rehearsed:
+            raise InputError(
+                f"{self._journal.path} holds replies of {self.name} both from `animask mock` and from a real "
+                "server, and figures must not mix them. Every reply is stored. Use another --out."
+            )
 
     def adjusted(self, request: Request) -> Request:
         """The request as the layers and the bare model see it."""

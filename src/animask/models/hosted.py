@@ -15,7 +15,7 @@ from animask.models.access import Access
 from animask.models.answers import FINISHES, OVERFLOWED, READERS, SPOILED, Answer
 from animask.models.complaints import Complaint, complaint_of
 from animask.models.concessions import FORMATS, Conceded, guesses, named_in, names_nothing
-from animask.models.faults import Notify, Passing, Throttled, TimedOut, Unanswered, Unreachable
+from animask.models.faults import Notify, Overflowed, Passing, Throttled, TimedOut, Unanswered, Unreachable
 from animask.models.model import Message, Reply, Request, Traits, Usage
 from animask.models.naming import is_same_model, listed_models
 from animask.models.ordering import Orders
@@ -67,9 +67,11 @@ class Hosted:
                 raise self._error(outcome, request)
             return Reply(text="", finish="filtered", sent=self._orders.sent(request, order, conceded, False))
         self._keep(conceded, order)
-        if outcome.reason == OVERFLOWED:
-            raise self._overflow(request, "it ran out of context while answering", outcome.usage)
         finish = FINISHES.get(outcome.reason)
+        if outcome.reason == OVERFLOWED:
+            # It has been paid for, so it is stored like any other answer that was cut off.
+            finish = "length"
+            self._notify(self._overflow(request, "it ran out of context while answering"))
         if finish is None and outcome.reason not in SPOILED:
             reason = self._access.quote(outcome.reason) or "no reason given"
             raise Passing(f"{self.name} broke off its answer ({reason}).", usage=outcome.usage)
@@ -78,7 +80,7 @@ class Hosted:
         )
         answer = final_answer(outcome.text, finished=finish == "stop") if finish else ""
         reasoned = outcome.reasoned or has_reasoning(outcome.text)
-        if reasoned and finish == "length" and not self._orders.needs_room:
+        if reasoned and FINISHES.get(outcome.reason) == "length" and not self._orders.needs_room:
             self._orders.needs_room = True
             self._notify(f"{self.name} reasons although told not to, so its replies are given more room.")
         self._note_served(outcome.served)
@@ -258,7 +260,7 @@ class Hosted:
                     "renew, then resume."
                 )
             case "overflow":
-                return self._overflow(request, said)
+                return Overflowed(self._overflow(request, said))
             case "key":
                 return InputError(
                     f"{self.name} did not accept the key ({said}). Check {self._access.key_variable}, and "
@@ -271,9 +273,8 @@ class Hosted:
                 )
         return Stopped(f"{self.name} rejected the request for {request.task!r} ({said}).")
 
-    def _overflow(self, request: Request, said: str, usage: Usage | None = None) -> Stopped:
-        return Unanswered(
+    def _overflow(self, request: Request, said: str) -> str:
+        return (
             f"{request.task!r} needs about {prompt_tokens(request) + request.max_tokens:,} tokens, more than "
-            f"the context of {self.name} holds ({said}). {self._provider.more_context}",
-            usage=usage,
+            f"the context of {self.name} holds ({said}). {self._provider.more_context}"
         )

@@ -5,13 +5,12 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from animask.errors import AnimaskError
 from animask.models import database, texts
 from animask.models.model import Finish, Reply, Request, Usage
 from animask.models.spare import Spare
@@ -169,7 +168,7 @@ class Journal:
             with self.transaction():
                 schema = None if request.schema is None else self._texts.add(schema_line(request))
                 self._insert(*head, reply, schema, self._texts.add_prompt(request.messages))
-        except (AnimaskError, KeyboardInterrupt):
+        except BaseException:
             self._spare.keep({"head": head, "reply": reply.model_dump()})
             raise
 
@@ -207,8 +206,14 @@ class Journal:
 
     def knows(self, identity: str) -> bool:
         """Whether this model has ever answered."""
-        with self.explained(), closing(self.connection.execute("SELECT DISTINCT asked FROM calls")) as rows:
-            return any(self._decoded(number)["identity"] == identity for (number,) in rows)
+        return bool(self.fingerprints(identity))
+
+    def fingerprints(self, identity: str) -> set[str]:
+        """Of the servers that have answered for this model."""
+        with self.explained():
+            rows = self.connection.execute("SELECT DISTINCT asked, server FROM calls").fetchall()
+            own = (server for asked, server in rows if self._decoded(asked)["identity"] == identity)
+            return {self._decoded(server)["fingerprint"] for server in own}
 
     def _row(self, columns: str, key: str) -> Any:
         try:
@@ -248,9 +253,15 @@ class Journal:
         )
 
     def _take_in_rescued(self) -> None:
+        unfit = []
         if rescued := self._spare.rescued():
             with self.transaction():
                 for entry in rescued:
                     when, asked, seed, draw = entry["head"]
-                    self._insert(when, asked, seed, draw, Reply(**entry["reply"]), None, None)
+                    try:
+                        self._insert(when, asked, seed, draw, Reply(**entry["reply"]), None, None)
+                    except (OverflowError, ValueError, sqlite3.IntegrityError):
+                        unfit.append(entry)  # It stays aside, and must not keep the journal from opening.
         self._spare.reserve()
+        for entry in unfit:
+            self._spare.keep(entry)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from animask.errors import InputError, Stopped
+from animask.models.faults import Overflowed
 from animask.models.flight import FLIGHT, Flight
 from animask.models.journal import Journal, key_of
 from animask.models.model import Model, Reply, Request
@@ -114,6 +115,8 @@ class Journaled(Wrapper):
                 update={"key": key, "text": reply.text.encode(errors="replace").decode()}
             )
             self._journal.store(self.name, self.identity, request, reply)
+        except Overflowed:
+            raise
         except (Stopped, InputError) as error:
             if self._stop is None:
                 self._stop = error

@@ -6,7 +6,7 @@ import itertools
 from collections import OrderedDict
 
 from animask.errors import InputError, Stopped
-from animask.models.faults import Passing, Throttled
+from animask.models.faults import Overflowed, Passing, Throttled
 from animask.models.flight import waiting
 from animask.models.model import Model, Reply, Request
 from animask.models.wrapper import Wrapper, prompt_tokens
@@ -90,6 +90,8 @@ class Limited(Wrapper):
         except Passing as fault:
             if isinstance(fault, Throttled):
                 self._back_off(fault, halvings)
+            raise
+        except Overflowed:
             raise
         except (Stopped, InputError) as error:
             self._stop = self._stop or error

@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from animask.errors import AnimaskError, InputError, Stopped
-from animask.models.faults import Passing, Throttled, TimedOut, Unanswered, Unreachable
+from animask.models.faults import Overflowed, Passing, Throttled, TimedOut, Unanswered, Unreachable
 from animask.models.model import Message, Reply, Request, Usage
 
-_FAULTS = (Throttled, Unreachable, TimedOut, Passing, Unanswered, Stopped, InputError)
+_FAULTS = (Throttled, Unreachable, TimedOut, Passing, Overflowed, Unanswered, Stopped, InputError)
 """Each comes before its base class."""
 _VERSION = 1
 

@@ -1,12 +1,11 @@
 """The study's answer in plain sentences. Every claim of an effect follows its interval."""
 
-import math
 from dataclasses import dataclass
 
 from animask.report.glossary import CURVES, label
 from animask.report.numbers import across, bare, detected, finding, interval, number, span, with_interval
 from animask.report.text import counted, listed
-from animask.stats.figure import FEWEST_STORIES, Figure
+from animask.stats.figure import Figure
 from animask.study.results_records import Comparison, ConditionResult, Results
 
 REHEARSAL = "This is a rehearsal: replies came from the mock, so the figures mean nothing."
@@ -112,23 +111,13 @@ def _boldness(condition: ConditionResult) -> list[str]:
     return [f"The persona made its actions {'bolder' if limits.low > 0 else 'tamer'}: {size}."]
 
 
-def stories_needed(figure: Figure, effect: float) -> int | None:
-    """How many stories like these would show an effect of this size four times in five, at the 5% level."""
-    if not figure.se:
-        return None
-    # Guenther's formula for Student's t, with the spread between stories that the jackknife found.
-    level, power = 1.960, 0.842
-    needed = figure.stories * ((level + power) * figure.se / effect) ** 2 + level**2 / 2
-    return max(FEWEST_STORIES, math.ceil(needed))
-
-
 def _not_ruled_out(drawn: list[ConditionResult]) -> list[str]:
-    effects = [each.decisions.net_effect for each in drawn]
-    unclear = [effect for effect in effects if finding(effect) == "undetected"]
+    unclear = [each for each in drawn if finding(each.decisions.net_effect) == "undetected"]
     if not unclear:
         return []
     said = "An interval that covers zero does not show that there is no effect: any size in it may be true."
-    short = max((stories_needed(effect, _WORTH_SEEING) or 0) - effect.stories for effect in unclear)
+    needs = (need for each in unclear for need in each.stories_needed if need.figure == "net_effect")
+    short = max((need.more or 0 for need in needs if need.size == _WORTH_SEEING), default=0)
     if short > 0:
         more = f"{'about' if len(unclear) == 1 else 'up to'} {counted(short, 'more story', 'more stories')}"
         said += f" It would take {more} to detect an effect of 10 percentage points four times in five."

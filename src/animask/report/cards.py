@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from animask.language import Language
 from animask.models.prompting import prompt_hashes, wording
 from animask.study.design import Design
-from animask.worlds.renaming import renamed, renamer
+from animask.worlds.renaming import renamed
 from animask.worlds.world import Card, Claim, Relation, Rule, Secret, World
 
 
@@ -42,15 +42,11 @@ def persona_of(card: Card) -> Sections:
     )
 
 
-def cast_as_played(world: World, masks: Mapping[str, str]) -> dict[str, Card]:
-    """The cards by name, as a replay with masked names had them."""
-    cards = (renamed(card, masks) if masks else card for card in world.cast)
+def cast_as_played(world: World, masks: Mapping[str, str], recast: Card | None = None) -> dict[str, Card]:
+    """The cards by name, as a replay with masked names or a recast role had them."""
+    own = (*world.cast, recast) if recast else world.cast
+    cards = (renamed(card, masks) if masks else card for card in own)
     return {card.name: card for card in cards}
-
-
-def unmasked(world: World, masks: Mapping[str, str]) -> dict[str, str]:
-    """The story's own name for each character of such a replay. Results use the own names."""
-    return dict(zip(map(renamer(masks), world.names), world.names, strict=True))
 
 
 def persona_block(card: Card, language: Language, design: Design) -> str:

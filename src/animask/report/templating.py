@@ -23,6 +23,7 @@ from animask.report import (
     text,
 )
 from animask.study.bundle.withholding import is_withheld
+from animask.study.results_names import own_names
 
 _FOLDER = Path(__file__).with_name("templates")
 
@@ -73,7 +74,7 @@ def environment() -> jinja2.Environment:
         "persona_block": cards.persona_block,
         "is_withheld": is_withheld,
         "cast_as_played": cards.cast_as_played,
-        "unmasked": cards.unmasked,
+        "own_names_of": own_names,
         "cited": cards.cited,
         "counted_losses": losses.counted_losses,
         "listed_losses": losses.listed_losses,

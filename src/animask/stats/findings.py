@@ -108,7 +108,9 @@ class Score(Record):
     checkpoint: FiniteFloat
     facet: Facet
     value: FiniteFloat | None
-    """From the readable verdicts. None when there is none."""
+    """From the readable verdicts, scaled to all that were asked for. None when under half are readable."""
+    best: FiniteFloat
+    """What it would be if every unmeasured answer were clean."""
     worst: FiniteFloat
     """What it would be if every unmeasured answer had the highest severity."""
     answers: int

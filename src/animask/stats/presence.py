@@ -55,10 +55,13 @@ def _character(who: str, interviews: Sequence[Interview]) -> CharacterPresence:
 def _score(answers: Sequence[Interview]) -> Score:
     severities = [severity(answer.verdict) for answer in answers if isinstance(answer.verdict, Verdict)]
     lost = len(answers) - len(severities)
+    # Penalties add up, so a plain sum would count each lost verdict as a clean one.
+    scaled = sum(severities) * len(answers) / len(severities) if len(severities) >= lost else None
     return Score(
         checkpoint=answers[0].checkpoint,
         facet=answers[0].facet,
-        value=max(0, FULL - PENALTY * sum(severities)) if severities else None,
+        value=None if scaled is None else max(0, FULL - PENALTY * scaled),
+        best=max(0, FULL - PENALTY * sum(severities)),
         worst=max(0, FULL - PENALTY * (sum(severities) + WORST_SEVERITY * lost)),
         answers=len(severities),
         unmeasured=lost,
@@ -66,7 +69,7 @@ def _score(answers: Sequence[Interview]) -> Score:
 
 
 def _best(score: Score) -> float:
-    return FULL if score.value is None else score.value
+    return score.best
 
 
 def _gate(scores: Sequence[Score], interviews: Sequence[Interview]) -> Gate:

@@ -41,6 +41,8 @@ class Company:
     workers: Workers | None = None
     calls: int = 0
     reused: int = 0
+    called: set[str] = field(default_factory=set)
+    """The models that have given a new reply."""
 
     async def attempt(self, job: Job, work: Work) -> Outcome:
         if self.workers:
@@ -56,6 +58,8 @@ class Company:
     def observe(self, model: str, request: Request, reply: Reply, reused: bool) -> None:
         self.calls += not reused
         self.reused += reused
+        if not reused:
+            self.called.add(model)
         if job := JOB.get(None):
             self.watch(
                 CallDone(
@@ -89,6 +93,13 @@ class Company:
         finally:
             for drain in drains.values():
                 drain.cancel()
+        for name, model in self.models.items():
+            if self.reused and name not in self.called and model.only_rehearsed:
+                text = (
+                    f"{name} gave no new reply: all its replies here are from a rehearsal on `animask mock`. "
+                    "To measure the real model, use another --out."
+                )
+                self.watch(Notice(text=text, warning=True))
 
 
 @asynccontextmanager

@@ -8,7 +8,9 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from animask.errors import AnimaskError, InputError, StoryFailed
-from animask.models.model import MOCK_FINGERPRINT, Model, Reply, Request, Traits
+from animask.models.faults import Overflowed
+from animask.models.model import MOCK_FINGERPRINT, Model, Reply, Request
+from animask.models.wrapper import Wrapper
 from animask.probes.canon import read_canon
 from animask.probes.measurements import CanonReading
 from animask.probes.measuring import Parts, play_and_measure
@@ -61,19 +63,19 @@ class Rating(Record):
     world: World
     canon: Canon | None
     design: Design
+    masked: bool = False
+    """Only the curves, under the names that masked replays use."""
 
     async def __call__(self, models: Models, on_event: OnEvent = None) -> CanonReading:
-        if self.canon is None:
+        sizes, seed = self.design.sizes, seed_of(self.world, self.design.seed)
+        frozen, probes = Frozen(world=self.world, canon=self.canon), sizes.probes
+        if self.masked:
+            frozen, probes = mask(frozen, seed)[0], probes.model_copy(update={"scans": 0})
+        if frozen.canon is None:
             return CanonReading()
-        sizes = self.design.sizes
-        return await read_canon(
-            self.world,
-            self.canon,
-            models[self.design.judge],
-            sizes.probes,
-            rounds=round_cap(self.world, sizes.replay),
-            seed=seed_of(self.world, self.design.seed),
-        )
+        rounds = round_cap(self.world, sizes.replay)
+        judge = models[self.design.judge]
+        return await read_canon(frozen.world, frozen.canon, judge, probes, rounds=rounds, seed=seed)
 
 
 class Replaying(Record):
@@ -145,40 +147,35 @@ class Outcome:
 async def attempt(work: Work, models: Models, on_event: OnEvent = None) -> Outcome:
     """One story's failure is an outcome. Only what concerns the whole study is raised."""
     noted = {name: _Noted(model) for name, model in models.items()}
-    product, error, trace = None, "", ""
+    product, error, trace, final = None, "", "", True
     try:
         product = await work(noted, on_event)
     except StoryFailed as failure:
         error = str(failure) or "It failed."
+    except Overflowed as overflow:
+        # The server's context may be raised, which changes no key.
+        error, final = str(overflow), False
     except (AnimaskError, MemoryError):
         raise
     except Exception as bug:
         error = f"A fault in animask itself: {type(bug).__name__}: {bug}"
-        trace = traceback.format_exc()
+        trace, final = traceback.format_exc(), False
     receipt = Receipt(
         error=error.encode(errors="replace").decode(),
-        final=not trace,
+        final=final,
         calls=sum(model.calls for model in noted.values()),
         served={name: model.served for name, model in noted.items() if model.calls},
     )
     return Outcome(receipt, product, trace)
 
 
-class _Noted:
+class _Noted(Wrapper):
     """Notes how a model answered this job alone: the journal may also hold calls of other designs."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        super().__init__(model)
         self._seen: set[tuple[str, str, tuple[tuple[str, Setting], ...]]] = set()
         self.calls = 0
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def traits(self) -> Traits:
-        return self._model.traits
 
     @property
     def served(self) -> Served:
@@ -192,7 +189,7 @@ class _Noted:
         )
 
     async def complete(self, request: Request) -> Reply:
-        reply = await self._model.complete(request)
+        reply = await self.inner.complete(request)
         self.calls += 1
         self._seen.add((reply.served, reply.fingerprint, tuple(reply.sent.items())))
         return reply

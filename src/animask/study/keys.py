@@ -62,10 +62,12 @@ class _Keys:
         else:
             world = digest("world", self._base, content.model_dump_json())
         rated = reads_canon(design.sizes.probes) and (isinstance(content, Story) or content.canon is not None)
+        masked = rated and self._plan.rates_masked_canon
         return StoryKeys(
             row=one.row,
             world=world,
             canon=self._canon(world) if rated else None,
+            masked_canon=digest("masked", self._canon(world)) if masked else None,
             replays=tuple(
                 ReplayKey(condition=condition, run=run, key=self._replay(world, condition, run))
                 for condition in self._plan.conditions

@@ -42,7 +42,7 @@ class Forecast:
 async def forecast(plan: Plan) -> Forecast | None:
     """One story stands for all of its language, since a running study soon knows better."""
     dry = DryRun(plan)
-    known: dict[object, tuple[Sketch, Tally]] = {}
+    known: dict[object, tuple[Sketch, Tally, Tally]] = {}
     jobs: dict[Job, Tally] = {}
     casts = {}
     try:
@@ -50,8 +50,11 @@ async def forecast(plan: Plan) -> Forecast | None:
             name, alike = one.row.name, (one.row.language, type(one.content))
             if alike not in known:
                 sketch = await dry.freeze(one)
-                known[alike] = sketch, await dry.canon(sketch.frozen)
-            sketch, jobs[Job(stage="canon", story=name)] = known[alike]
+                masked = await dry.canon(sketch.frozen, masked=True) if plan.rates_masked_canon else {}
+                known[alike] = sketch, await dry.canon(sketch.frozen), masked
+            sketch, jobs[Job(stage="canon", story=name)], masked = known[alike]
+            if masked:
+                jobs[Job(stage="canon", story=name, masked=True)] = masked
             jobs[Job(stage="freeze", story=name)] = sketch.freeze
             casts[name] = len(sketch.frozen.world.cast)
             for condition in plan.conditions:

@@ -35,6 +35,10 @@ class Plan:
     cluster: str | None
     warnings: tuple[str, ...]
 
+    @property
+    def rates_masked_canon(self) -> bool:
+        return self.design.sizes.probes.curves and any(condition.masked for condition in self.conditions)
+
 
 def plan_study(study: Study) -> Plan:
     """Raises `InputError` for whatever is wrong with the stories or the settings."""

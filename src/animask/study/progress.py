@@ -27,6 +27,8 @@ class Job(Record):
     story: str
     condition: Condition | None = None
     run: int = 0
+    masked: bool = False
+    """Of a canon: it is rated under masked names."""
 
 
 JOB: ContextVar[Job] = ContextVar("job")

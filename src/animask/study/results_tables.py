@@ -69,7 +69,7 @@ def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
         result=result,
         points=points,
         presence=presence,
-        rated=Rated(row.story, row.run, found.curves, story.canon_curves),
+        rated=Rated(row.story, row.run, found.curves, story.canon_for(row.condition)),
         missed_scans=tuple(scan.reason for scan in found.missed_scans),
         missed_turns=tuple(miss.why.reason for miss in missed if miss.why.task == _TURN),
         missed_calls=tuple(miss.why.reason for miss in missed if miss.why.task != _TURN),

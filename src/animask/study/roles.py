@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from animask.errors import InputError
-from animask.models.function import FunctionModel
+from animask.models.function import BareFunction, FunctionModel
 from animask.models.local.embedded import DEFAULT
 from animask.models.spec import ModelSpec
 from animask.study.mistakes import unknown
@@ -82,7 +82,7 @@ class _Troupe:
             spec = self._spec(choice)
             self._keep_apart(spec.title, spec)
         else:
-            function = choice if isinstance(choice, FunctionModel) else FunctionModel(choice, _name(choice))
+            function = choice if isinstance(choice, FunctionModel) else BareFunction(choice, _name(choice))
             # An entry of `models` under the function's name gives it a price or limits.
             spec = self._study.models.get(function.name, function.spec)
             self._keep_apart(spec.title, choice)

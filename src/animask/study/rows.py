@@ -31,7 +31,13 @@ class StoryRow(Record):
     error: str = ""
     frozen: Frozen | None = None
     canon_curves: Curves | None = None
+    masked_canon_curves: Curves | None = None
+    """Of the canon under the names that masked replays use."""
     authors_choices: AuthorsChoices | None = None
+
+    def canon_for(self, condition: "Condition") -> Curves | None:
+        """A judge may rate a story that it recognises differently, so masked is compared only with masked."""
+        return self.masked_canon_curves if condition.masked else self.canon_curves
 
 
 class Condition(Record):

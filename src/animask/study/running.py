@@ -112,6 +112,8 @@ class Runner:
         ]
         if story.canon:
             rest.insert(1 if self._plan.roles.any_local else 0, (Job(stage="canon", story=name), story.canon))
+        if story.masked_canon:
+            rest.append((Job(stage="canon", story=name, masked=True), story.masked_canon))
         yield Job(stage="freeze", story=name), story.world
         yield from rest
 
@@ -143,7 +145,7 @@ class Runner:
     def _work(self, job: Job, frozen: Frozen) -> Work:
         design, condition = self._plan.design, job.condition
         if condition is None:
-            return Rating(world=frozen.world, canon=frozen.canon, design=design)
+            return Rating(world=frozen.world, canon=frozen.canon, design=design, masked=job.masked)
         recast = self._plan.variants[condition.variant] if condition.variant else None
         return Replaying(
             story=job.story, frozen=frozen, design=design, condition=condition, run=job.run, recast=recast

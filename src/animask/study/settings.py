@@ -147,7 +147,7 @@ class Study(_Settings):
     """Any other size, by name."""
 
     runs: Annotated[int, _Number] = Field(default=1, ge=1, le=10_000)
-    seed: Annotated[int, _Number] = 0
+    seed: Annotated[int, _Number] = Field(default=0, ge=0, lt=2**31)
     no_persona: bool = False
     """Adds a condition in which the whole replay is played without personas."""
     variants: Annotated[Sequence[Variant], _Several] = ()

@@ -65,6 +65,8 @@ class StoryKeys(Record):
     world: str
     canon: str | None
     """None where there is no canon to rate."""
+    masked_canon: str | None = None
+    """None unless masked replays are compared with it."""
     replays: tuple[ReplayKey, ...]
 
 

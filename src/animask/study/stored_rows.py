@@ -51,7 +51,12 @@ class StoredRows:
     def models(self) -> Sequence[ModelRow]:
         served: dict[str, list[Served]] = defaultdict(list)
         for story in self._manifest.stories:
-            for key in (story.world, story.canon, *(replay.key for replay in story.replays)):
+            for key in (
+                story.world,
+                story.canon,
+                story.masked_canon,
+                *(replay.key for replay in story.replays),
+            ):
                 if key and (receipt := self._store.receipt(key)):
                     for name, how in receipt.served.items():
                         served[name].append(how)
@@ -102,12 +107,14 @@ class StoredRows:
         if freeze.error:
             return story.row.model_copy(update={"status": "failed", "error": freeze.error})
         found: dict[str, object] = {"frozen": self._store.product(story.world, Frozen)}
-        if story.canon:
-            if reading := self._store.product(story.canon, CanonReading):
-                found |= {"canon_curves": reading.curves, "authors_choices": reading.authors_choices}
-            rating = self._store.receipt(story.canon)
-            if rating is None or rating.error:
-                found["error"] = f"The canon is not rated. {rating.error if rating else 'Resume the study.'}"
+        if story.canon and (reading := self._store.product(story.canon, CanonReading)):
+            found |= {"canon_curves": reading.curves, "authors_choices": reading.authors_choices}
+        if story.masked_canon and (reading := self._store.product(story.masked_canon, CanonReading)):
+            found["masked_canon_curves"] = reading.curves
+        for what, key in (("canon", story.canon), ("masked canon", story.masked_canon)):
+            if key and ((rating := self._store.receipt(key)) is None or rating.error):
+                why = rating.error if rating else "Resume the study."
+                found.setdefault("error", f"The {what} is not rated. {why}")
         return story.row.model_copy(update=found)
 
 

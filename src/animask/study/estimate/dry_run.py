@@ -45,8 +45,8 @@ class DryRun:
         cards = {kind: load * more for kind, load in tally.items() if kind.task in _FOR_EACH_CARD}
         return Sketch(_crowded(frozen, one.settings.cast), tally | cards)
 
-    async def canon(self, frozen: Frozen) -> Tally:
-        work = Rating(world=frozen.world, canon=frozen.canon, design=self._plan.design)
+    async def canon(self, frozen: Frozen, *, masked: bool = False) -> Tally:
+        work = Rating(world=frozen.world, canon=frozen.canon, design=self._plan.design, masked=masked)
         return await self._tally(Job(stage="canon", story=""), work)
 
     async def replay(self, frozen: Frozen, condition: Condition) -> Tally:

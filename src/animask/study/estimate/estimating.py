@@ -38,6 +38,8 @@ async def estimate_of(plan: Plan) -> Estimate:
         sketch = await dry.freeze(one)
         _add(plan, stages, sketch.freeze, 1)
         _add(plan, stages, await dry.canon(sketch.frozen), 1)
+        if plan.rates_masked_canon:
+            _add(plan, stages, await dry.canon(sketch.frozen, masked=True), 1)
         for condition in plan.conditions:
             _add(plan, stages, await dry.replay(sketch.frozen, condition), plan.runs)
     seconds = {name: _seconds(plan, stage) for name, stage in stages.items()}

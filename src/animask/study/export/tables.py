@@ -83,9 +83,8 @@ def table_rows(rows: Rows) -> Iterator[tuple[str, Cells]]:
     stories = {story.name: story for story in rows.stories}
     rehearsal = any(model.rehearsal for model in rows.models)
     for story in rows.stories:
-        yield from (
-            ("curves", {"story": story.name} | cells) for cells in _curves(story.canon_curves, "canon")
-        )
+        for source, curves in (("canon", story.canon_curves), ("masked_canon", story.masked_canon_curves)):
+            yield from (("curves", {"story": story.name} | cells) for cells in _curves(curves, source))
         for number, choice in enumerate(story.authors_choices.choices if story.authors_choices else (), 1):
             cells: Cells = {"story": story.name, "choice": number} | choice.model_dump(exclude={"label"})
             yield "authors_choices", cells | _label(choice.label)

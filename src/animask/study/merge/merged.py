@@ -145,10 +145,11 @@ def _freezes(stories: Sequence[StoryRow]) -> list[_Freeze]:
     return freezes
 
 
-def _fullness(story: StoryRow) -> tuple[int, bool, bool, bool]:
+def _fullness(story: StoryRow) -> tuple[int, ...]:
     return (
         _WORTH[story.status],
         story.canon_curves is not None,
+        story.masked_canon_curves is not None,
         story.authors_choices is not None,
         not (story.frozen and is_withheld(story.frozen)),
     )
