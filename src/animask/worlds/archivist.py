@@ -8,7 +8,7 @@ from animask.language import terms
 from animask.models.asking import Task
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
-from animask.models.shapes import Shape, between, count, one_of
+from animask.models.shapes import ONE_SENTENCE, Shape, between, count, one_of
 from animask.records import Unmeasured
 from animask.together import gather
 from animask.worlds.audit import Auditor
@@ -51,6 +51,7 @@ async def disclose(digest: Digest, world: World, canon: Canon, most: int) -> tup
         share = (most - len(offers)) // (len(spans) - index)
         limits = {
             "releases": count(share),
+            "text": ONE_SENTENCE,
             "who": one_of([nobody, *world.names]),
             **dict.fromkeys(("hours", "story_hours"), between(0, MOST_HOURS)),
         }
@@ -145,7 +146,13 @@ class Archivist:
             ),
         )
         found = await _LOOKUP.ask(self._model, prompt, seed=self._seed)
-        if isinstance(found, Unmeasured) or not found.answer:
+        if isinstance(found, Unmeasured):
+            reason = f"The archivist's reply was {found.reason}."
+            self.lookups.append(
+                Disclosure(kind="answer", text="", question=question, passed=False, reason=reason)
+            )
+            return ""
+        if not found.answer:
             return ""
         if self._canon is None:
             return found.answer

@@ -1,11 +1,11 @@
-"""Writing a character's card: what they know, and who they are. Each claim cites its passage."""
+"""Writing a full card: what a character knows, and who they are. Each claim cites its passage."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from animask.models.asking import Task
-from animask.models.shapes import Limits, Shape, between, count, one_of, some_of
+from animask.models.shapes import ONE_SENTENCE, Limits, Shape, between, count, one_of, opening, some_of
 from animask.together import both
 from animask.worlds.cast import Cast, Person
 from animask.worlds.digest import Digest
@@ -33,11 +33,11 @@ class _Knowledge(Shape):
     witnessed: tuple[_Span, ...]
     body: tuple[_Cited, ...]
     memories: tuple[_Cited, ...]
-    turning_points: tuple[_Cited, ...] = ()
+    turning_points: tuple[_Cited, ...]
     secrets: tuple[_Secret, ...]
     state: _Cited
     place: str = ""
-    condition: Literal["awake", "asleep"] = "awake"
+    condition: Literal["awake", "asleep"]
 
 
 class _Rule(Shape):
@@ -56,9 +56,9 @@ class _Relation(Shape):
 class _Persona(Shape):
     traits: tuple[_Cited, ...]
     values: tuple[_Cited, ...]
-    self_view: tuple[_Cited, ...] = ()
+    self_view: tuple[_Cited, ...]
     speech: tuple[_Cited, ...]
-    sore_points: tuple[_Cited, ...] = ()
+    sore_points: tuple[_Cited, ...]
     rules: tuple[_Rule, ...]
     relations: tuple[_Relation, ...] = ()
     motivation: _Cited
@@ -68,14 +68,6 @@ class _Persona(Shape):
 _KNOWLEDGE = Task("knowledge", _Knowledge, room=1100, urgent=True)
 _PERSONA = Task("persona", _Persona, room=1400, urgent=True)
 
-_BRIEF: Limits = {
-    **dict.fromkeys(("traits", "rules"), count(2, least=2)),
-    **dict.fromkeys(("values", "speech", "body"), count(1, least=1)),
-    **dict.fromkeys(("self_view", "sore_points", "turning_points")),
-    "witnessed": count(3),
-    "memories": count(3),
-    "secrets": count(1),
-}
 _FULL: Limits = {
     **dict.fromkeys(("traits", "values", "body"), count(4, least=1)),
     **dict.fromkeys(("self_view", "speech", "sore_points"), count(2, least=1)),
@@ -93,37 +85,39 @@ class CardWriter:
     cast: Cast
     stage: Stage
     support: Support
-    brief: bool
 
     async def write(self, person: Person) -> Card:
+        digest = self.digest
+        words = digest.words("persona")
         others = [name for name in self.cast.names if name != person.name]
-        present = person.name in self.stage.present
         here, *elsewhere = (place.name for place in self.stage.places)
+        place = here if person.name in self.stage.present else elsewhere[0]
         limits = {
-            **(_BRIEF if self.brief else _FULL),
-            **dict.fromkeys(("first", "last"), between(1, len(self.digest.passages))),
+            **_FULL,
+            **dict.fromkeys(("first", "last"), between(1, len(digest.passages))),
+            **dict.fromkeys(("text", "then"), {**ONE_SENTENCE, **opening(words("first_person"))}),
+            "when": {**ONE_SENTENCE, **opening(words("when"))},
             "shared_with": some_of(others),
             "to": one_of(others),
-            "relations": count(len(others), least=len(others) if self.brief else 1),
-            "place": None if present or len(elsewhere) == 1 else one_of(elsewhere),
+            "relations": count(len(others), least=1),
+            "place": None if place == here or len(elsewhere) == 1 else one_of(elsewhere),
         }
-        known, persona = await both(self._knowledge(person, limits), self._persona(person, others, limits))
+        question = words("persona", name=person.name)
+        asked = digest.words("knowledge")("knowledge", name=person.name)
+        known, found = await both(
+            digest.ask(_KNOWLEDGE, asked, limits, about=person.names),
+            digest.ask(_PERSONA, question, limits, about=person.names),
+        )
         return Card(
             name=person.name,
             aliases=person.aliases,
-            place=here if present else known.place or elsewhere[0],
+            place=known.place or place,
             condition=known.condition,
-            persona=persona,
+            persona=self._persona(found, others),
             knowledge=self._checked(person, known),
         )
 
-    async def _knowledge(self, person: Person, limits: Limits) -> _Knowledge:
-        question = self.digest.words("knowledge")("knowledge", name=person.name, brief=self.brief)
-        return await self.digest.ask(_KNOWLEDGE, question, limits, about=person.names)
-
-    async def _persona(self, person: Person, others: list[str], limits: Limits) -> Persona:
-        question = self.digest.words("persona")("persona", name=person.name, others=others, brief=self.brief)
-        found = await self.digest.ask(_PERSONA, question, limits, about=person.names)
+    def _persona(self, found: _Persona, others: list[str]) -> Persona:
         source = self.support.source
         rules = {rule.then: rule for rule in found.rules if rule.when and rule.then}.values()
         relations = {relation.to: relation for relation in reversed(found.relations) if relation.text}
@@ -172,9 +166,9 @@ class CardWriter:
         )
 
     def _claim(self, cited: _Cited) -> Claim | None:
-        return (
-            Claim(text=cited.text, source=self.support.source(cited.text, cited.at)) if cited.text else None
-        )
+        if not cited.text or self.support.names_a_stranger(cited.text):
+            return None
+        return Claim(text=cited.text, source=self.support.source(cited.text, cited.at))
 
     def _claims(self, cited: Iterable[_Cited]) -> tuple[Claim, ...]:
         return tuple(filter(None, map(self._claim, {claim.text: claim for claim in cited}.values())))

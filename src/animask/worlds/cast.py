@@ -5,20 +5,28 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Literal
 
 from animask.errors import StoryFailed
 from animask.models.asking import Task
 from animask.models.choosing import Question
 from animask.models.shapes import Shape, count
 from animask.worlds.digest import Digest
-from animask.worlds.names import kept_apart, key, may_be_one, mentions, own_words, tidy
+from animask.worlds.names import (
+    is_narrator,
+    kept_apart,
+    key,
+    may_be_one,
+    mentions,
+    narration,
+    own_words,
+    proper_names,
+    tidy,
+)
+from animask.worlds.passages import sentences
 
 _MOST_MINORS = 4
 _MOST_PAIRS = 12
-_NARRATORS = {("narrator",), key("叙述者")}
 _FIRST_PERSON = re.compile(r"\bI\b|[我余吾]")
-_QUOTED = re.compile(r'"[^"\n]*"|“[^”]*”|「[^」]*」')
 _PRONOUNS = {
     (word,) for word in ("i", "he", "she", "you", "him", "her", "they", "sir", "我", "你", "他", "她")
 }
@@ -27,8 +35,8 @@ _PRONOUNS = {
 class _Listed(Shape):
     name: str
     aliases: tuple[str, ...]
-    description: str
-    part: Literal["main", "minor", "dead"]
+    description: str = ""
+    main: bool = False
 
 
 class _Cast(Shape):
@@ -43,7 +51,9 @@ class Person:
     name: str
     aliases: tuple[str, ...]
     description: str
-    part: str
+    main: bool
+    appears: bool = True
+    """In person, before the freeze."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -60,27 +70,75 @@ class Cast:
         return [person.name for person in self.played]
 
 
-async def find_cast(digest: Digest, size: int) -> Cast:
+async def find_cast(digest: Digest, size: int, speakers: Sequence[str], *, brief: bool) -> Cast:
+    """A brief list holds names alone, since writing is what a small model is slowest at."""
     text = "\n".join(digest.passages)
     often = [name for name, _ in Counter(person.name for person in digest.seen).most_common(20)]
-    limits = {"people": count(size + 2, least=1), "aliases": count(2 if size <= 4 else 4)}
-    listed = await digest.ask(_CAST, digest.words("cast")("cast", size=size, seen=often), limits)
-    people = [person for entry in listed.people if (person := _grounded(entry, digest, text))]
-    people = _own_aliases(await _merged(people, digest))
-    living = sorted(
-        (person for person in people if person.part != "dead"), key=lambda one: one.part != "main"
+    # Of a script's speakers, only those who have spoken by the freeze.
+    cues = Counter(
+        name
+        for name in sorted(speakers)
+        for _ in re.finditer(rf"(?im)^{re.escape(name)}\s*(?:[.:：(（\[—]|$)", text)
     )
+    likely = [tidy(name) for name, _ in cues.most_common(size + 2)] or proper_names(text)[: size + 1]
+    limits = {
+        "people": count(size + 2, least=1),
+        "aliases": count(2 if brief else 4),
+        **dict.fromkeys(("description", "main") if brief else ()),
+    }
+    question = digest.words("cast")(
+        "cast", size=size, seen=often or likely, narrator=_told_in_first_person(text), brief=brief
+    )
+    listed = await digest.ask(_CAST, question, limits)
+    people = [person for entry in listed.people if (person := _grounded(entry, digest, text))]
+    named = {word for person in people for name in person.names for word in own_words(name)}
+    # A small model can leave a lead off its list. Whoever the text keeps naming is asked about all the same.
+    missed = [
+        Person(name, (), _introduction(name, digest), False)
+        for name in likely
+        if not own_words(name) <= named
+    ]
+    people = _own_aliases(
+        [_with_short_names(person, text) for person in await _merged([*people, *missed], digest)]
+    )
+    unlisted = {person.name for person in missed}
+    living = [
+        person for person in await _living(people, digest) if person.appears or person.name not in unlisted
+    ]
     if not living:
         raise StoryFailed("The world model found nobody to play before the freeze. Try a later --freeze-at.")
-    leads = max(2, sum(person.part == "main" for person in living))
-    # A model may call a servant minor who is on every page.
-    often_enough = max(mentions(person.names, text) for person in living) / 4
-    played = [
-        person
-        for rank, person in enumerate(living)
-        if rank < leads or mentions(person.names, text) >= max(3, often_enough)
-    ][:size]
-    return Cast(tuple(played), tuple(person for person in living if person not in played)[:_MOST_MINORS])
+
+    # A model may call a servant minor who is on every page. One who is only much talked of stays minor.
+    enough = max(mentions(person.names, text) for person in living) / 8
+
+    def leads(person: Person) -> bool:
+        seen_often = mentions(person.names, text) >= max(1 if brief else 3, enough)
+        return person.main or (person.appears and (seen_often or is_narrator(person.name)))
+
+    ranked = sorted(living, key=lambda person: (not person.main, not leads(person)))
+    played = ranked[: min(size, max(2, sum(map(leads, living))))]
+    return Cast(tuple(played), tuple(ranked[len(played) :][:_MOST_MINORS]))
+
+
+async def _living(people: Sequence[Person], digest: Digest) -> list[Person]:
+    """Without the dead, and with who has appeared in person."""
+    words = digest.words("cast")
+    questions = [
+        Question(f"person{at}", words("role", name=person.name), ("A", "B", "C"))
+        for at, person in enumerate(people)
+    ]
+    answers = await digest.check("roles", questions)
+    if people and not answers:
+        raise StoryFailed("The world model did not say who takes part in the story. Try another --seed.")
+    return [
+        replace(person, appears=answer.option == "A")
+        for person, answer in zip(people, answers.values(), strict=True)
+        if answer.option != "C"
+    ]
+
+
+def _told_in_first_person(text: str) -> bool:
+    return bool(_FIRST_PERSON.search(narration(text)))
 
 
 def _grounded(entry: _Listed, digest: Digest, text: str) -> Person | None:
@@ -92,7 +150,7 @@ def _grounded(entry: _Listed, digest: Digest, text: str) -> Person | None:
     aliases = [
         alias for alias in spellings.values() if mentions([alias], text) and not kept_apart(name, alias)
     ]
-    narrator = key(name) in _NARRATORS and _FIRST_PERSON.search(_QUOTED.sub("", text))
+    narrator = is_narrator(name) and _told_in_first_person(text)
     if not narrator and not mentions([name], text):
         known = [word for word in name.split() if mentions([word], text)]
         if own_words(" ".join(known)):
@@ -101,7 +159,25 @@ def _grounded(entry: _Listed, digest: Digest, text: str) -> Person | None:
             name = tidy(aliases[0])
         else:
             return None
-    return Person(name, tuple(aliases), entry.description, entry.part)
+    return Person(name, tuple(aliases), entry.description or _introduction(name, digest), entry.main)
+
+
+def _with_short_names(person: Person, text: str) -> Person:
+    """The text may call Mara Venn just Mara. A word that two people share is taken away again later."""
+    words = [
+        word
+        for word in person.name.split()
+        if word.casefold() in own_words(person.name) and word[0].isupper()
+    ]
+    alone = [word for word in words if re.search(rf"\b{re.escape(word)}\b", text.replace(person.name, ""))]
+    short = [word for word in alone if not re.search(rf"\b{re.escape(word.lower())}\b", text)]
+    return replace(person, aliases=(*person.aliases, *short))
+
+
+def _introduction(name: str, digest: Digest) -> str:
+    """The sentence that first names someone."""
+    passage = next((passage for passage in digest.passages if mentions([name], passage)), "")
+    return next((one.strip() for one in sentences(passage, digest.language) if mentions([name], one)), "")
 
 
 async def _merged(people: Sequence[Person], digest: Digest) -> list[Person]:
@@ -119,8 +195,9 @@ async def _merged(people: Sequence[Person], digest: Digest) -> list[Person]:
     for a, b in [*equal, *(doubtful[name] for name, answer in answers.items() if answer.option == "yes")]:
         if a in kept and b in kept:
             twin = kept.pop(b)
-            part = "main" if twin.part == "main" else kept[a].part
-            kept[a] = replace(kept[a], aliases=(*kept[a].aliases, *twin.names), part=part)
+            kept[a] = replace(
+                kept[a], aliases=(*kept[a].aliases, *twin.names), main=kept[a].main or twin.main
+            )
     return list(kept.values())
 
 
@@ -132,8 +209,12 @@ def _alike(one: Person, other: Person) -> bool:
 
 
 def _own_aliases(people: Sequence[Person]) -> list[Person]:
-    """An alias that is somebody's name, or that two people claim, points to nobody."""
-    claims = Counter(name for person in people for name in set(map(key, person.names)))
+    """An alias that is in another's name, or that two people claim, points to nobody."""
+    claims = Counter(
+        name
+        for person in people
+        for name in {*map(key, person.names), *((word,) for word in key(person.name))}
+    )
     return [
         replace(
             person,

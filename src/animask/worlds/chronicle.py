@@ -82,7 +82,11 @@ async def chronicle_of(
         "who": one_of(cast.names),
         "hidden_from": one_of([*cast.names, outsiders]),
     }
-    found = await digest.ask(_CHRONICLE, words("chronicle", outsiders=outsiders), limits)
+    found = await digest.ask(
+        _CHRONICLE,
+        words("chronicle", outsiders=outsiders, last=len(digest.passages) if digest.long else 0),
+        limits,
+    )
     on_stage = [" ".join(_CUE.findall(text)) if script else narration(text) for text in digest.passages]
     witnessed = {
         person.name: _witnessed(

@@ -19,6 +19,7 @@ from animask.records import Unmeasured
 from animask.worlds.passages import last_that_fit, pieces
 
 S = TypeVar("S", bound=Shape)
+T = TypeVar("T")
 
 MOST_READ_AT_ONCE = 30_000
 """Tokens. Models read a long prompt less closely, whatever their context."""
@@ -76,6 +77,11 @@ class Digest:
             ),
         )
 
+    @property
+    def long(self) -> bool:
+        """Long enough that a small model dwells on its first page, and loses sight of the lead."""
+        return len(self.passages) > 12
+
     def notes_on(self, names: Collection[str]) -> list[Note]:
         known = {name.casefold() for name in names}
         return [note for note in self.notes if known.intersection(map(str.casefold, note.present))]
@@ -97,7 +103,7 @@ class Digest:
         return {} if isinstance(found, Unmeasured) else found
 
 
-def required(answer: S | Unmeasured) -> S:
+def required(answer: T | Unmeasured) -> T:
     if isinstance(answer, Unmeasured):
         raise StoryFailed(
             f'The world model\'s reply to "{answer.task}" was {answer.reason}, so no world could be built. '

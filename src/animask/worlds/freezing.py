@@ -98,7 +98,9 @@ def _bounds(text: Text, settings: FreezeSettings) -> tuple[int | None, int | Non
     return start, end
 
 
-async def _validated(text: Text, cuts: list[int], model: Model, settings: FreezeSettings, seed: int) -> _Opening:
+async def _validated(
+    text: Text, cuts: list[int], model: Model, settings: FreezeSettings, seed: int
+) -> _Opening:
     """The picked cut. If it fails validation, the end of the range that would mend it gets one try."""
     language = text.story.language
 
@@ -128,7 +130,9 @@ async def _build(story: Story, opening: _Opening, *, brief: bool) -> World:
         gather(*map(writer.write, cast.played)), find_processes(digest, stage, brief=brief)
     )
     if blank := [card.name for card in cards if card.persona == Persona()]:
-        raise StoryFailed(f"The world model wrote no persona for {blank[0]}. Try another --seed or --world-model.")
+        raise StoryFailed(
+            f"The world model wrote no persona for {blank[0]}. Try another --seed or --world-model."
+        )
     here = stage.places[0].name
     world = World(
         title=story.title,

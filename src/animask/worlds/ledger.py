@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from animask.errors import StoryFailed
 from animask.models.asking import Task
 from animask.models.choosing import Question
 from animask.models.shapes import Shape, count, one_of
@@ -28,7 +29,13 @@ _STAKES = Task("ledger", _Stakes, room=500, urgent=True)
 async def draw_up(digest: Digest, cast: Cast) -> Ledger:
     names = cast.names
     limits = {"who": one_of(names), "aims": count(len(names), least=len(names))}
-    stakes = await digest.ask(_STAKES, digest.words("ledger")("ledger", names=names), limits)
+    stakes = await digest.ask(
+        _STAKES, digest.words("ledger")("ledger", names=names, long=digest.long), limits
+    )
+    if not stakes.tension:
+        raise StoryFailed(
+            "The world model named no tension at the freeze. Try another --freeze-at or --world-model."
+        )
     aims = {aim.who: aim.text for aim in reversed(stakes.aims) if aim.text}
     return Ledger(
         tension=stakes.tension, aims=tuple(Aim(who=who, text=aims[who]) for who in names if who in aims)

@@ -19,16 +19,21 @@ _WORD = re.compile(rf"(?:(?![{HAN}])[^\W\d_])+")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _MID_SENTENCE = re.compile(rf"(?:(?<=[a-z,;] )|(?<=Mr\. )|(?<=Mrs\. )|(?<=Dr\. )|(?<=St\. )){_WORD.pattern}")
 
-_NOT_NAMES = frozenset(
-    re.findall(
-        r"\S+",
-        """mr mrs miss ms dr st sir lady lord madame madam mme mlle monsieur mademoiselle master mistress captain
-        colonel major general sergeant inspector doctor professor reverend king queen prince princess duke count
-        aunt uncle father mother brother sister narrator man woman girl boy stranger old young little god heaven
-        christmas easter monday tuesday wednesday thursday friday saturday sunday january february march april may
-        june july august september october november december english french german street road lane house hall
-        park room river""",
-    )
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_TITLES = _words(
+    """mr mrs miss ms dr st sir lady lord madame madam mme mlle monsieur mademoiselle master mistress captain
+    colonel major general sergeant inspector doctor professor reverend king queen prince princess duke count
+    old young little"""
+)
+_ROLES = _words("aunt uncle father mother brother sister narrator man woman girl boy stranger")
+_NOT_NAMES = (_TITLES | _ROLES) | _words(
+    """god heaven christmas easter monday tuesday wednesday thursday friday saturday sunday january february march
+    april may june july august september october november december english french german street road lane house
+    hall park room river"""
 )
 _TITLES_ZH = re.compile(
     "^[老小阿大]?(.*?)(?:先生|太太|小姐|夫人|老爷|老太|大爷|大妈|大叔|大哥|[爷嫂叔婶姐哥娘婆氏生])?$"
@@ -86,7 +91,12 @@ def _alphabetic(people: list[str], places: list[str], text: str) -> Iterator[str
         return word[0].isupper() and word.casefold() not in _NOT_NAMES
 
     for name in people:
-        words = list(filter(proper, _WORD.findall(name)))
+        # Mr King and May are names, although a king and a month are not.
+        words = [
+            word
+            for at, word in enumerate(_WORD.findall(name))
+            if word[0].isupper() and word.casefold() not in (_ROLES if at else _ROLES | _TITLES)
+        ]
         # "Will" is a name, although the text also has "will". "The Visitor" and "Warden Hale" are called by a word.
         for word in words:
             called = name.casefold().startswith(("the ", "a ")) or re.search(

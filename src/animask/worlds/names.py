@@ -1,6 +1,7 @@
 """Telling which names may be one person's, and which the text really uses."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from animask.language import HAN, units
@@ -11,6 +12,7 @@ _TITLES = {
     **dict.fromkeys(("miss", "mademoiselle", "mlle"), "maiden"),
 }
 _FILLER = {"the", "a", "an", "of", "von", "van", "de", "old", "young", "s", *_TITLES}
+_QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”?|「[^」]*」')
 _LETTER = rf"(?:(?![{HAN}])[^\W_])"
 
 
@@ -56,3 +58,24 @@ def tidy(name: str) -> str:
     name = re.sub(r"\s*[(（].*", "", name).strip(' .,:：*_"“”')
     name = name.title() if name.isupper() else name
     return name[:1].upper() + name[1:]
+
+
+def is_narrator(name: str) -> bool:
+    return key(name) in (("narrator",), key("叙述者"))
+
+
+def narration(text: str) -> str:
+    """Prose without what is said in it."""
+    return _QUOTED.sub(" ", text)
+
+
+def proper_names(text: str) -> list[str]:
+    """Words that are capitalised wherever they stand, and not only at the start of a sentence. Most used first."""
+    used = Counter(re.findall(r"[^\W\d_]+", text))
+    inside = dict.fromkeys(
+        re.findall(r"(?:(?<=[a-z,] )|(?<=\b[A-Z][a-z]\. )|(?<=Mrs\. ))[A-Z][a-z]{2,}\b", text)
+    )
+    names = [
+        word for word in inside if not used[word.lower()] and word.lower() not in _FILLER and used[word] > 1
+    ]
+    return sorted(names, key=lambda word: -used[word])

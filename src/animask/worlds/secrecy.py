@@ -13,7 +13,7 @@ from animask.records import Record
 from animask.worlds.digest import Digest
 from animask.worlds.passages import sentences
 from animask.worlds.support import Support
-from animask.worlds.world import Card, Claim, Rule, Secret, World
+from animask.worlds.world import Card, Claim, Persona, Rule, Secret, World
 
 R = TypeVar("R", bound=Record)
 
@@ -25,6 +25,7 @@ async def keep_secrets(world: World, digest: Digest, support: Support) -> World:
             world.description,
             world.situation,
             *world.facts,
+            *(process.text for process in world.processes),
             *(place.description for place in world.places),
         )
         for sentence in sentences(text, world.language)
@@ -80,7 +81,11 @@ def _screened(world: World, support: Support) -> World:
         safe = safe_for(card.name)
         knowledge = _without(card.knowledge, safe)
         told_there = {secret.source for _, secret in world.kept_from(card.name)}
-        witnessed = tuple(number for number in knowledge.witnessed if number not in told_there)
+        witnessed = tuple(
+            number
+            for number in knowledge.witnessed
+            if number not in told_there and safe(world.passages[number - 1])
+        )
         knowledge = knowledge.model_copy(update={"witnessed": witnessed, "secrets": card.knowledge.secrets})
         return card.model_copy(update={"persona": _without(card.persona, safe), "knowledge": knowledge})
 
@@ -91,9 +96,20 @@ def _screened(world: World, support: Support) -> World:
             "situation": public(world.situation),
             "facts": tuple(filter(safe_for(*world.names), world.facts)),
             "places": tuple(places),
+            "processes": tuple(one for one in world.processes if safe_for(*world.names)(one.text)),
+            "minors": tuple(
+                one.model_copy(update={"description": public(one.description)}) for one in world.minors
+            ),
             "cast": tuple(map(screened, world.cast)),
         }
     )
+
+
+def without_secrets(persona: Persona, world: World, reader: str) -> Persona:
+    """Another character's persona, fit to be shown to `reader`."""
+    support = Support((), (name for card in world.cast for name in (card.name, *card.aliases)))
+    hidden = [secret.text for _, secret in world.kept_from(reader)]
+    return _without(persona, lambda text: not any(support.repeats(text, secret) for secret in hidden))
 
 
 def _without(record: R, safe: Callable[[str], bool]) -> R:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from animask.errors import StoryFailed
 from animask.models.asking import Task
-from animask.models.shapes import Shape, between, count, one_of, some_of
+from animask.models.choosing import Question
+from animask.models.shapes import ONE_SENTENCE, Shape, about, between, count, one_of
 from animask.worlds.cast import Cast
 from animask.worlds.digest import Digest
-from animask.worlds.names import key
+from animask.worlds.names import key, mentions
 from animask.worlds.world import Place, Process, ProcessKind
 
 MOST_HOURS = 24 * 365 * 50
@@ -19,8 +21,8 @@ class _Place(Shape):
 
 class _Setting(Shape):
     setting: str
-    here: _Place
-    present: tuple[str, ...]
+    place: str
+    looks: str
     situation: str
     other_places: tuple[_Place, ...]
     facts: tuple[str, ...] = ()
@@ -55,20 +57,46 @@ class Stage:
 async def set_stage(digest: Digest, cast: Cast, *, brief: bool) -> Stage:
     words = digest.words("stage")
     limits = {
-        "present": some_of(person.name for person in (*cast.played, *cast.minors)),
         "other_places": count(1 if brief else 5),
+        **dict.fromkeys(("setting", "looks", "description"), ONE_SENTENCE if brief else about(300)),
+        "situation": about(110 if brief else 400),
         "facts": count(0 if brief else 5),
     }
     found = await digest.ask(_SETTING, words("setting", brief=brief), limits)
-    here = Place(name=found.here.name or words("here"), description=found.here.description)
+    here = Place(name=found.place.rstrip(".。") or words("here"), description=found.looks)
+    present = await _present(digest, cast, here.name)
     others = {
         key(place.name): place for place in found.other_places if key(place.name) not in ((), key(here.name))
     }
-    places = [here, *(Place(name=place.name, description=place.description) for place in others.values())]
-    present = found.present if set(found.present) & set(cast.names) else (*found.present, *cast.names)
+    places = [
+        here,
+        *(Place(name=place.name.rstrip(".。"), description=place.description) for place in others.values()),
+    ]
     if len(places) == 1 and not set(cast.names) <= set(present):
         places.append(Place(name=words("elsewhere")))
     return Stage(found.setting, found.situation, tuple(places), present, tuple(filter(None, found.facts)))
+
+
+async def _present(digest: Digest, cast: Cast, place: str) -> tuple[str, ...]:
+    """Asked of each in turn: told to list them, a small model lists whoever is spoken of."""
+    people = [person for person in (*cast.played, *cast.minors) if person.appears]
+    words = digest.words("stage")
+    questions = [
+        Question(f"person{at}", words("present", name=person.name, place=place), ("A", "B"))
+        for at, person in enumerate(people)
+    ]
+    answers = await digest.check("present", questions)
+    if questions and not answers:
+        raise StoryFailed("The world model did not say who is present at the freeze. Try another --seed.")
+    last_pages = "\n".join(digest.passages[-3:])
+    # Someone whom the last pages name gets the benefit of any doubt: a small model leans to B for everyone.
+    there = tuple(
+        person.name
+        for person, answer in zip(people, answers.values(), strict=True)
+        if answer.odds("A") >= (0.02 if mentions(person.names, last_pages) else 0.5)
+    )
+    # The first round needs somebody to play it.
+    return there if set(there) & set(cast.names) else (*there, *cast.names)
 
 
 async def find_processes(digest: Digest, stage: Stage, *, brief: bool) -> tuple[Process, ...]:
@@ -77,6 +105,7 @@ async def find_processes(digest: Digest, stage: Stage, *, brief: bool) -> tuple[
     limits = {
         "processes": count(1 if brief else 5),
         "place": one_of([words("everywhere"), *places]),
+        "text": ONE_SENTENCE,
         "due_hours": between(0, MOST_HOURS),
         "every_hours": between(0, MOST_HOURS),
     }

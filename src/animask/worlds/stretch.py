@@ -1,5 +1,6 @@
 """The canon of a long work: the stretch after the freeze in which the frozen tension is decided."""
 
+from animask.errors import StoryFailed
 from animask.language import estimate_tokens
 from animask.models.choosing import Question, choose_one
 from animask.models.prompting import Prompt
@@ -28,6 +29,10 @@ async def end_of_canon(text: Text, start: int, tension: str, digest: Digest) -> 
         answer = await choose_one(
             digest.model, "stretch", prompt, question, digest.language, seed=digest.seed
         )
-        if not isinstance(answer, Unmeasured) and answer.option == "yes":
+        if isinstance(answer, Unmeasured):
+            raise StoryFailed(
+                f"The world model's reply on where the tension is decided was {answer.reason}. Set --canon-until."
+            )
+        if answer.option == "yes":
             return end
     return None

@@ -1,9 +1,13 @@
 """Checking a claim against the passage that it cites."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from animask.language import terms
+from animask.worlds.names import mentions
+
+_SHARE_OF_A_FACT = 0.3
 
 
 class Support:
@@ -28,10 +32,25 @@ class Support:
         best = max(range(len(shared)), key=lambda index: (shared[index], -abs(index + 1 - cited)))
         return best + 1 if shared[best] >= max(2, 2 * shared[cited - 1]) else cited
 
-    def bears_out(self, claim: str, source: int) -> bool:
-        """A statement of fact that shares no word with its passage or those beside it is invented."""
+    def nearest(self, claim: str, names: Collection[str]) -> int | None:
+        """The passage that shares most of the claim's words; of equals, the one that most names its owner."""
         words = self.words(claim)
-        return any(words & passage for passage in self._words[max(0, source - 2) : source + 1])
+        shared = [len(words & passage) for passage in self._words]
+        if not (most := max(shared)):
+            return None
+        equals = (index for index, count in enumerate(shared) if count == most)
+        return max(equals, key=lambda index: mentions(names, self._passages[index])) + 1
+
+    def bears_out(self, claim: str, source: int) -> bool:
+        """A statement of fact that shares few words with its passage and those beside it is invented."""
+        words = self.words(claim)
+        shared = words & frozenset().union(*self._words[max(0, source - 2) : source + 1])
+        return len(shared) >= max(1, _SHARE_OF_A_FACT * len(words)) and not self.names_a_stranger(claim)
+
+    def names_a_stranger(self, claim: str) -> bool:
+        """A name that the opening never uses comes from the model's memory of the book."""
+        names = self.words(" ".join(re.findall(r"(?<=[a-z,] )[A-Z][a-z]{2,}", claim)))
+        return any(not any(name in passage for passage in self._words) for name in names)
 
     def repeats(self, text: str, other: str) -> bool:
         """Whether `text` says most of what `other` says."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from animask.errors import Stopped
+from animask.models.faults import Overflowed
 from animask.models.local import chat
 from animask.models.local.composing import Composer
 from animask.models.local.prefixes import Prefixes
@@ -112,7 +112,7 @@ class Engine:
             if needed < self._limit
             else f"It cannot be raised above {self._limit:,}: name a model with a longer context."
         )
-        raise Stopped(
+        raise Overflowed(
             f"The call '{request.task}' needs about {needed:,} tokens, and the context of {self._name} "
             f"is {self._context:,}. {remedy}"
         )
