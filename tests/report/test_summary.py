@@ -138,3 +138,24 @@ def test_numbers_never_pass_for_zero():
     assert number(-1e-17, "share_gap") == "0 pp"
     assert number(None, "share") == "–"
     assert (money(None), money(0.001), money(0)) == ("unknown", "under $0.01", "$0.00")
+
+
+@pytest.mark.parametrize("others", [1, 9])
+def test_a_clear_shift_is_said_however_many_conditions_there_are(others):
+    unclear = across(0.02, -0.1, 0.14)
+    results = with_effects(*[unclear] * others)
+    shifted = Decisions(net_effect=unclear, net_shift=across(0.8, 0.5, 1.1), distance=across(0.4, 0.2, 0.6))
+    variant = ConditionResult(actor="m:0", variant="rash", replays=1, decisions=shifted)
+    results = results.model_copy(update={"conditions": (*results.conditions, variant)})
+    own = " ".join(sentence for sentence in sentences(results) if "rash" in sentence)
+    assert "bolder: +0.80 levels" in own and "a distance of +0.40" in own
+    assert "no effect detected" not in own
+    assert "changed the actions" in answer(results).headline
+
+
+def test_each_control_that_was_asked_for_gets_one_line():
+    results = results_of(make_rows(controls=("parts", "placebo"), masked=True))
+    for words in ("another's", "without the traits", "With masked names"):
+        assert sum(words in sentence for sentence in sentences(results)) == 1
+    empty = with_effects(Figure()).model_copy(update={"design": results.design})
+    assert "The placebo control measured nothing" in said(empty)

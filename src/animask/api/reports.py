@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from animask.api.folder import write_folder, writing_in
 from animask.errors import InputError
+from animask.study.inputs import check_out
 from animask.study.mistakes import unknown
 from animask.study.progress import unwatched
 from animask.study.results_records import Results
@@ -73,7 +74,10 @@ def write_report(*studies: Where, out: Where | None = None) -> Results:
     They go to `out`, or else to the study's own folder, or to `animask-merged` for several.
     """
     with open_study(*studies) as rows:
-        return write_folder(rows, report_folder(studies, out), unwatched)
+        folder = report_folder(studies, out)
+        if out is not None:
+            check_out(folder)
+        return write_folder(rows, folder, unwatched)
 
 
 def export(*studies: Where, format: Format, out: Where | None = None) -> list[Path]:

@@ -76,12 +76,15 @@ async def afreeze(
             f"Freezing takes one story, and {story} is not one. Name a text, or one --part of it."
         )
     with watching(plan, progress, watch) as tell:
-        journal = path.with_name(f"{path.stem}.journal.sqlite")
-        async with assemble(plan.roles, journal, plan.budget, tell) as company:
+        async with assemble(plan.roles, journal_beside(path), plan.budget, tell) as company:
             frozen = await Runner(plan, company).freeze()
             with writing_in(path):
                 worlds.write(frozen, path)
     return frozen
+
+
+def journal_beside(world: Path) -> Path:
+    return world.with_name(f"{world.stem}.journal.sqlite")
 
 
 def _check_name(path: Path) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from animask.api.display import Display
 from animask.api.folder import write_folder
 from animask.errors import AnimaskError, InputError
 from animask.study.company import Company, assemble
+from animask.study.inputs import check_out
 from animask.study.pace import Pace, forecast
 from animask.study.plan import Plan, plan_study
 from animask.study.progress import FilesWritten, Notice, Watcher, Writing, broadcast
@@ -45,6 +47,7 @@ async def arun(
 ) -> Results:
     """`run` on the caller's loop. Cancelling it stores the calls in flight and writes what there is."""
     plan = plan_study(study_of(study, settings))
+    plan = replace(plan, warnings=(*plan.warnings, *check_out(plan.folder)))
     pace = Pace()
     with watching(plan, progress, watch, pace) as tell:
         async with assemble(plan.roles, plan.folder / JOURNAL, plan.budget, tell, plan.cluster) as company:

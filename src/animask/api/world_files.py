@@ -56,8 +56,12 @@ class WorldFiles:
         write_whole(self._folder / _RECORD, json.dumps({"format": _FORMAT, "worlds": written}))
 
 
+def canon_beside(world: Path) -> Path:
+    return world.with_name(f"{world.stem}.canon.yaml")
+
+
 def _pair(world: Path) -> tuple[Path, Path]:
-    return world, world.with_name(f"{world.stem}.canon.yaml")
+    return world, canon_beside(world)
 
 
 def _hashes(world: Path) -> list[str]:

@@ -98,10 +98,24 @@ def freeze(
     force
         Write over a world that has been edited.
     """
+    from animask.api.stories import journal_beside
+    from animask.api.world_files import canon_beside
     from animask.cli.terminal import command, say
+    from animask.study.running import FROM_THE_MOCK
 
-    animask.freeze(story, out, force=force, progress=not quiet, **(flags or FreezeFlags()).settings())
-    say(f"The world is in {out}. Correct it if need be, then play it:\n  {command(['run', out])}")
+    flags = flags or FreezeFlags()
+    frozen = animask.freeze(story, out, force=force, progress=not quiet, **flags.settings())
+    say(f"The world is in {out}.")
+    if frozen.canon:
+        say(f"The author's ending is in {canon_beside(Path(out))}. Keep it beside the world.")
+    say(f"The replies are in {journal_beside(Path(out))}, so freezing it again is free.")
+    if FROM_THE_MOCK in frozen.warnings:
+        say(FROM_THE_MOCK)
+    # The models of a study.toml may have settings that no flag can carry.
+    in_a_study = story.lower().endswith(".toml")
+    step = f"put it in place of the story in {story}, then play it" if in_a_study else "then play it"
+    play = command(["run", story if in_a_study else out, *flags.for_playing()])
+    say(f"Correct the world if need be, {step}:\n  {play}")
 
 
 def report(*studies: str, out: str | None = None, json: Json = False) -> None:

@@ -13,6 +13,7 @@ _SIZES = Parameter(group=Group("Sizes", sort_key=3))
 _CONDITIONS = Parameter(group=Group("Conditions, each beside the plain one", sort_key=4))
 _LIMITS = Parameter(group=Group("Limits", sort_key=5))
 _QUOTATION = Parameter(allow_leading_hyphen=True)
+_FOR_TEXTS = ("part", "encoding", "freeze_at", "canon_until")
 _Control = Literal["placebo", "parts", "masked-names", "recall", "retelling", "authors-choices"]
 
 
@@ -61,6 +62,20 @@ class FreezeFlags:
             pairs = (_pair(text, "--card", "ROLE=FILE") for text in given.pop("card"))
             given["variants"] = [{"role": role, "path": path} for role, path in pairs]
         return {_PLURALS.get(name, name): value for name, value in given.items()}
+
+    def for_playing(self) -> list[str]:
+        """As arguments of `run` on the frozen world, without those that only a text can take."""
+        values = {field.name: getattr(self, field.name) for field in fields(FreezeFlags)}
+        if not self.model:  # Or else the embedded model would take the other parts.
+            values |= {"model": self.world_model, "world_model": None}
+        values["size"] = [one for one in self.size or () if one.partition("=")[0].strip() not in _FOR_TEXTS]
+        return [
+            word
+            for name, value in values.items()
+            if name not in _FOR_TEXTS and value is not None
+            for one in (value if isinstance(value, list) else [value])
+            for word in (f"--{name.replace('_', '-')}", str(one))
+        ]
 
 
 @Parameter(name="*")

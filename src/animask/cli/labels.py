@@ -53,11 +53,16 @@ def _read(study: str, file: str, *, json: bool) -> None:
     from animask.api.labels import read_labels
     from animask.cli import output
     from animask.cli.terminal import say
+    from animask.report.corrected import corrected_lines
     from animask.report.text import counted
 
     results = read_labels(study, file)
-    if not json and (check := results.labels):
+    if json:
+        output.show_results(results, None, json=True)
+        return
+    if check := results.labels:
         say(f"{counted(check.labelled, 'label')} in use. The judge gave the same level to {check.same:.0%}.")
-    elif not json:
+        say("\n".join(corrected_lines(results)))
+    else:
         say("The labels are stored, but the study has changed since they were drawn. Draw a new sample.")
-    output.show_results(results, Path(study), json=json)
+    say(f"\nThe report: {Path(study, 'report.html')}")

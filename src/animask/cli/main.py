@@ -36,7 +36,16 @@ def _overview() -> str:
     return f"Usage: animask COMMAND\n\n{_ABOUT}\n\nCommands:\n{listed}\n\n{more}"
 
 
+def _unknown_command(word: str) -> str:
+    from difflib import get_close_matches
+
+    hint = "".join(f" Did you mean {name!r}?" for name in get_close_matches(word.lower(), _COMMANDS, n=1))
+    return f"Unknown command {word!r}.{hint} The commands are {', '.join(_COMMANDS)}.\nSee `animask --help`."
+
+
 def _dispatch(arguments: Sequence[str]) -> None:
+    if arguments[0] not in _COMMANDS and not arguments[0].startswith("-"):
+        raise InputError(_unknown_command(arguments[0]))
     from cyclopts import App, CycloptsError, Parameter
 
     from animask.cli import commands
@@ -82,7 +91,12 @@ def _complain(message: str, resume: Sequence[str] = ()) -> None:
 
     complain(message)
     if resume and resume[0] in _RESUMABLE:
-        complain(f"Every finished call is stored. To resume:\n  {command(resume)}")
+        how = "To resume"
+        if "--budget" in message:  # How much more to spend is for the user to say.
+            given = any(word.partition("=")[0] == "--budget" for word in resume)
+            change = "raise the --budget in" if given else "add a higher --budget to"
+            how = f"To resume, {change} this command, or it will stop again"
+        complain(f"Every finished call is stored. {how}:\n  {command(resume)}")
 
 
 def main() -> NoReturn:

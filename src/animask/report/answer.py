@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from animask.report.answer_controls import MOST_NAMED, control_lines
 from animask.report.glossary import CURVES, label
 from animask.report.numbers import across, bare, detected, finding, interval, number, span, with_interval
 from animask.report.text import counted, listed
@@ -14,7 +15,6 @@ SCOPE = (
     "the character knows, has said and has done, and may infer a persona from that."
 )
 _WORTH_SEEING = 0.10
-_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -41,24 +41,37 @@ def answer(results: Results) -> Answer:
         *([SCOPE] if drawn else []),
     )
     if len(played) > 1:
-        effects = [_effect(condition, briefly=True) for condition in played[:_MOST_NAMED]]
-        if more := len(played) - len(effects):
+        named = [
+            each
+            for place, each in enumerate(played)
+            if place < MOST_NAMED or detected(each.decisions.net_effect) or _acted_otherwise(each)
+        ]
+        effects = [
+            said
+            for each in named
+            for said in (_effect(each, briefly=True), *_boldness(each, briefly=True), *_distance(each))
+        ]
+        if more := len(played) - len(named):
             effects.append(f"The table has {counted(more, 'more condition')}.")
         rest = (
             *_kept_by_all(played),
             *_differences(results.comparisons),
+            *_shift_differences(results.comparisons),
+            *control_lines(results, played),
             *_gate(played),
             *_all_curves(played),
         )
         return Answer(_headline(played), tuple(effects), certainty, rest)
     [only] = played
-    rest = (*_kept(only), *_placebo(only), *_gate(played), *_curves(only))
-    return Answer(_headline(played), (_effect(only), *_boldness(only)), certainty, rest)
+    rest = (*_kept(only), *control_lines(results, played), *_gate(played), *_curves(only))
+    return Answer(_headline(played), (_effect(only), *_boldness(only), *_distance(only)), certainty, rest)
 
 
 def _headline(played: list[ConditionResult]) -> str:
     effects = [condition.decisions.net_effect for condition in played]
     found = [finding(effect) for effect in effects]
+    if not any(map(detected, effects)) and any(map(_acted_otherwise, played)):
+        return "The persona changed the actions, but no effect on staying in character was detected."
     if set(found) == {"unmeasured"}:
         return "The persona's effect was not measured."
     if set(found) <= {"unmeasured", "no_interval"}:
@@ -96,19 +109,38 @@ def _effect(condition: ConditionResult, *, briefly: bool = False) -> str:
         case "above" | "below" as side:
             way = "more" if side == "above" else "less"
             return f"With the persona, {who} acted in character {way} often than without it: {size}."
+        case "undetected" if _acted_otherwise(condition):
+            return f"For {who}, no change was detected in the share of actions in character: {size}."
         case "undetected":
             return f"For {who}, no effect detected: the persona moved the share of actions in character by {size}."
     return f"For {who}, the share of actions in character differed by {size}, which may be chance."
 
 
-def _boldness(condition: ConditionResult) -> list[str]:
+def _acted_otherwise(condition: ConditionResult) -> bool:
+    """Actions can change within the accepted set, or outside it, and leave the net effect at zero."""
+    return detected(condition.decisions.net_shift) or finding(condition.decisions.distance) == "above"
+
+
+def _boldness(condition: ConditionResult, *, briefly: bool = False) -> list[str]:
     shift = condition.decisions.net_shift
     if shift.value is None or (limits := interval(shift)) is None:
         return []
     size = f"{number(shift.value, 'gap')} levels on the scale from yield to cross ({span(limits, 'gap')})"
     if not detected(shift):
-        return [f"No change in boldness was detected: {size}."]
-    return [f"The persona made its actions {'bolder' if limits.low > 0 else 'tamer'}: {size}."]
+        return [] if briefly else [f"No change in boldness was detected: {size}."]
+    whose = f"the actions of {label(condition)}" if briefly else "its actions"
+    return [f"The persona made {whose} {'bolder' if limits.low > 0 else 'tamer'}: {size}."]
+
+
+def _distance(condition: ConditionResult) -> list[str]:
+    distance = condition.decisions.distance
+    if not detected(distance):
+        return []
+    how = "differed" if finding(distance) == "above" else "were more alike than chance would make them"
+    return [
+        f"With the persona and without it, the levels that {label(condition)} chose {how}: "
+        f"a distance of {with_interval(distance, 'gap')}."
+    ]
 
 
 def _not_ruled_out(drawn: list[ConditionResult]) -> list[str]:
@@ -158,20 +190,9 @@ def _corrected(drawn: list[ConditionResult]) -> list[str]:
     return [
         f"Corrected by a person's labels, the effect on {label(each)} is {with_interval(effect, 'share_gap')}"
         + (": no effect detected." if finding(effect) == "undetected" else ".")
-        for each in drawn[:_MOST_NAMED]
+        for each in drawn[:MOST_NAMED]
         if each.corrected and interval(effect := each.corrected.decisions.get("net_effect", Figure()))
     ]
-
-
-def _placebo(condition: ConditionResult) -> list[str]:
-    arm = condition.decisions.control_arms.get("placebo")
-    if not arm or not interval(arm.net_effect):
-        return []
-    size = with_interval(arm.net_effect, "share_gap")
-    if not detected(arm.net_effect):
-        return [f"No difference was detected between a character's own persona and another's: {size}."]
-    way = "more" if finding(arm.net_effect) == "above" else "less"
-    return [f"A character's own persona kept it in character {way} often than another's did: {size}."]
 
 
 def _kept(condition: ConditionResult) -> list[str]:
@@ -210,6 +231,16 @@ def _differences(comparisons: tuple[Comparison, ...]) -> list[str]:
     if len(clear) > 3:
         return [f"The net effects differ in {len(clear)} of {len(tested)} paired comparisons."]
     return clear or ["Paired on shared stories, no difference between the net effects was detected."]
+
+
+def _shift_differences(comparisons: tuple[Comparison, ...]) -> list[str]:
+    clear = [
+        f"The net shift of {label(pair.condition)} is {finding(gap)} that of {label(pair.baseline)}: "
+        f"{number(gap.value, 'gap')} levels on the {len(pair.stories)} stories they share."
+        for pair in comparisons
+        if across(gap := pair.decisions.get("net_shift", Figure())) and detected(gap)
+    ]
+    return [f"The net shifts differ in {len(clear)} paired comparisons."] if len(clear) > 3 else clear
 
 
 def _gate(played: list[ConditionResult]) -> list[str]:

@@ -9,18 +9,16 @@ from animask.errors import InputError
 from animask.seeds import digest
 from animask.stories import reading
 from animask.stories.story import Story
+from animask.study.folders import WRITTEN_FILES, WRITTEN_FOLDERS, foreign_names, is_study
 from animask.study.names import Names
 from animask.study.rows import StoryRow
 from animask.study.settings import Source, Study
-from animask.study.store import JOURNAL
 from animask.worlds import files
 from animask.worlds.canon import Frozen
 from animask.worlds.freezing import check_freeze
 from animask.worlds.settings import FreezeSettings
 
 _NOT_STORIES = frozenset({"readme", "license", "licence", "copying"})
-_MARKS = ((JOURNAL,), ("results.json", "report.html"))
-_WRITTEN = ("worlds", "transcripts", "exports", "figures", "report-files")
 _MISTAKES_SHOWN = 10
 
 
@@ -38,6 +36,7 @@ def read_inputs(study: Study, settings: FreezeSettings, warnings: list[str]) -> 
     names = Names()
     inputs: list[Input] = []
     mistakes: list[str] = []
+    unheeded: list[str] = []
     for source in _files(study):
         own = settings.model_copy(
             update=source.model_dump(include={"freeze_at", "canon_until"}, exclude_none=True)
@@ -45,12 +44,44 @@ def read_inputs(study: Study, settings: FreezeSettings, warnings: list[str]) -> 
         try:
             for name, content in _contents(source, study, own, warnings):
                 inputs.append(Input(_row(names.take(name), content), content, own))
+                if isinstance(content, Frozen) and (flags := _for_texts(source, study, own)):
+                    unheeded.append(f"{source.path} is frozen already, so {flags} cannot apply to it.")
         except InputError as error:
             mistakes.append(str(error))
     if mistakes:
         raise InputError(_summed_up(mistakes))
-    warnings += _twins(inputs)
+    if unheeded and all(isinstance(one.content, Frozen) for one in inputs):
+        raise InputError(f"{unheeded[0]} Leave that out, or name the story's text to freeze it again.")
+    warnings += (*unheeded, *_twins(inputs))
     return tuple(inputs)
+
+
+def check_out(folder: Path) -> list[str]:
+    """Warnings about a folder that is to take a study's files. It is refused if a user's own would suffer."""
+    names = foreign_names(folder)
+    for path in (folder / name for name in names):
+        if path.name.casefold() in WRITTEN_FILES and path.is_file():
+            raise InputError(f"{path} is not animask's, and would be written over. Name another --out.")
+        if path.name.casefold() in WRITTEN_FOLDERS and any(map(_is_story, path.rglob("*"))):
+            raise InputError(
+                f"{path} holds stories or worlds, and a study keeps that name for its own files, so they "
+                "would no longer be found. Name another --out."
+            )
+    if not names:
+        return []
+    return [
+        f"{folder} is not empty, and holds no study. The study's files go beside what is there, which is kept."
+    ]
+
+
+def _for_texts(source: Source, study: Study, settings: FreezeSettings) -> str:
+    """The flags in force that mean something only before the freeze."""
+    values = {
+        "--part": source.part or study.part,
+        "--freeze-at": settings.freeze_at,
+        "--canon-until": settings.canon_until,
+    }
+    return " and ".join(flag for flag, value in values.items() if value is not None)
 
 
 def _files(study: Study) -> list[Source]:
@@ -67,21 +98,17 @@ def _files(study: Study) -> list[Source]:
 
 
 def _scan(folder: Path) -> list[Path]:
-    """Stories and worlds at any depth, without hidden files and the folders of studies."""
+    """Stories and worlds at any depth, without hidden files and what a study wrote."""
 
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read the folder {error.filename}: {error.strerror}.")
 
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        ours = _WRITTEN if _is_study(Path(parent)) else ()
-        folders[:] = [
-            name
-            for name in folders
-            if not (name.startswith((".", "__")) or name in ours or _is_study(Path(parent, name)))
-        ]
-        found += filter(_is_story, (Path(parent, name) for name in names))
-    if not found and _is_study(folder):
+        ours = (*WRITTEN_FOLDERS, *WRITTEN_FILES) if is_study(Path(parent)) else ()
+        folders[:] = [name for name in folders if not (name.startswith((".", "__")) or name in ours)]
+        found += filter(_is_story, (Path(parent, name) for name in names if name not in ours))
+    if not found and is_study(folder):
         raise InputError(
             f"{folder} holds a study's results. To resume it, name its stories again and give this folder to "
             "--out. For its figures, use `animask report`."
@@ -90,11 +117,6 @@ def _scan(folder: Path) -> list[Path]:
         suffixes = ", ".join(sorted({*reading.SUFFIXES, *files.SUFFIXES}))
         raise InputError(f"The folder {folder} holds no story or world. These are read: {suffixes}.")
     return sorted(found, key=lambda path: (path.as_posix().casefold(), path.as_posix()))
-
-
-def _is_study(folder: Path) -> bool:
-    """A merged report has no journal."""
-    return any(all(map(os.path.exists, (folder / name for name in marks))) for marks in _MARKS)
 
 
 def _is_story(path: Path) -> bool:
@@ -115,8 +137,6 @@ def _contents(
         raise InputError(f"{path} describes a whole study, so it cannot be named beside other stories.")
     if path.suffix.lower() in files.SUFFIXES:
         frozen = files.read_world(path)
-        if settings.freeze_at is not None or settings.canon_until is not None:
-            warnings.append(f"{path} is frozen already, so --freeze-at and --canon-until do not apply to it.")
         _check_seal(path, frozen, settings)
         yield source.name or path.stem, frozen
         return
@@ -158,7 +178,8 @@ def _check(path: Path, story: Story, settings: FreezeSettings) -> None:
         reading.require_playable(story)
         check_freeze(story, settings)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        every = "\nTo play them all, give `animask run` the flag --all-parts." if story.collection else ""
+        raise InputError(f"{path}: {error}{every}") from None
 
 
 def _row(name: str, content: Story | Frozen) -> StoryRow:

@@ -106,6 +106,7 @@ def _story(story: StoryRow) -> StoryResult:
 def _model(model: ModelRow) -> ModelResult:
     return ModelResult(
         name=model.name,
+        model=model.model,
         roles=model.roles,
         served=tuple(sorted(model.served)),
         sent={setting: tuple(sorted(values, key=repr)) for setting, values in sorted(model.sent.items())},

@@ -198,6 +198,8 @@ class Accuracy(Record):
 
 class ModelResult(Record):
     name: str
+    model: str = ""
+    """`provider:name`, where `name` may be a label."""
     roles: tuple[str, ...]
     served: tuple[str, ...] = ()
     sent: dict[str, tuple[str | int | FiniteFloat | bool | None, ...]] = {}

@@ -52,6 +52,16 @@ class Condition(Record):
     """People and places go by other names."""
 
 
+def condition_name(condition: Condition) -> str:
+    ways = [
+        "" if condition.persona else "no personas",
+        f"remedy {condition.remedy}" if condition.remedy else "",
+        f"variant {condition.variant}" if condition.variant else "",
+        "masked names" if condition.masked else "",
+    ]
+    return condition.actor + (f" ({', '.join(filter(None, ways))})" if any(ways) else "")
+
+
 Source = Literal["played", "persona", "default"]
 
 
@@ -105,6 +115,8 @@ class ModelRow(Record):
     """What one model did for the study, as its journal shows."""
 
     name: str
+    model: str = ""
+    """`provider:name`, where `name` may be a label."""
     roles: tuple[Literal["actor", "world_model", "judge", "second_judge"], ...]
     served: tuple[str, ...] = ()
     """The names under which the server answered."""

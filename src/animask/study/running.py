@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 
-from animask.errors import StoryFailed
+from animask.errors import InputError, StoryFailed
+from animask.study.changes import what_leaves
 from animask.study.company import Company
 from animask.study.inputs import Input
 from animask.study.jobs import Freezing, Rating, Replaying, Work
@@ -25,6 +27,7 @@ from animask.worlds.canon import Frozen
 
 AT_ONCE = 48
 """Jobs in memory, and stories too. More would only wait in the models' queues."""
+FROM_THE_MOCK = "This world came from the mock, so its cast and cards mean nothing."
 
 
 def jobs_at_once(plan: Plan) -> int:
@@ -55,6 +58,7 @@ class Runner:
         work = [partial(self._story, *pair) for pair in zip(self._plan.inputs, stories, strict=True)]
         try:
             await self._begin([pair for story in stories for pair in self._jobs(story)])
+            self._say_what_leaves()
             self._explain_the_budget()
             await _bounded(work, asyncio.Semaphore(self._at_once))
         finally:
@@ -68,8 +72,12 @@ class Runner:
             frozen = await self._world(self._plan.inputs[0], story)
         finally:
             await self._company.settle()
+        receipt = self._store.receipt(story.world) or Receipt()
         if frozen is None:
-            raise StoryFailed((self._store.receipt(story.world) or Receipt()).error)
+            raise StoryFailed(receipt.error)
+        if any(served.rehearsal for served in receipt.served.values()):
+            # It goes into the files, since a real model may play this world later.
+            return frozen.model_copy(update={"warnings": (*frozen.warnings, FROM_THE_MOCK)})
         return frozen
 
     async def _begin(self, jobs: list[tuple[Job, str]]) -> None:
@@ -88,6 +96,11 @@ class Runner:
                 stored=sum(bool(receipt and receipt.calls) for receipt in ended.values()),
             )
         )
+
+    def _say_what_leaves(self) -> None:
+        with suppress(InputError):  # A manifest that cannot be read is about to be replaced.
+            if (before := self._store.manifest()) and (text := what_leaves(before, self._manifest)):
+                self._watch(Notice(text=text, warning=True))
 
     def _explain_the_budget(self) -> None:
         """The budget counts all that the folder has cost, and the results only its present models' answers."""
@@ -154,11 +167,25 @@ class Runner:
     async def _do(self, job: Job, key: str, work: Work) -> None:
         self._watch(JobStarted(job=job))
         outcome = await self._company.attempt(job, work)
-        self._store.put(key, outcome.receipt, outcome.product)
+        receipt = self._with_a_hint(job, outcome.receipt)
+        self._store.put(key, receipt, outcome.product)
         self._describe()
         if outcome.trace:
             self._watch(Notice(text=f"Please report this fault.\n{outcome.trace}", warning=True))
-        self._watch(JobFinished(job=job, error=outcome.receipt.error))
+        self._watch(JobFinished(job=job, error=receipt.error))
+
+    def _with_a_hint(self, job: Job, receipt: Receipt) -> Receipt:
+        """No other seed will help a user's function that answers in prose."""
+        if job.condition and "unreadable" in receipt.error:
+            name = job.condition.actor
+        elif job.stage == "freeze" and receipt.error and receipt.final:
+            name = self._plan.roles.world_model
+        else:
+            return receipt
+        if name not in self._plan.roles.functions:
+            return receipt
+        hint = f"{name} is a function: its reply must be JSON that fits `request.schema`, where that is set."
+        return receipt.model_copy(update={"error": f"{receipt.error} {hint}"})
 
     def _describe(self) -> None:
         if not self.described:

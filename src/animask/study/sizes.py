@@ -39,6 +39,8 @@ def _meant(size: str, value: Any) -> object:
         return None
     if size in _SETS and isinstance(value, str | list | tuple):
         names = value.replace(",", " ").split() if isinstance(value, str) else value
+        if list(names) == ["none"]:
+            return []
         # Their order changes nothing, so it must not tell two designs apart.
         return sorted(set(map(str, names)))
     if not math.isfinite(_number(value) or 0):

@@ -72,6 +72,8 @@ class StoryKeys(Record):
 
 class ModelEntry(Record):
     name: str
+    model: str = ""
+    """`provider:name`, where `name` may be a label."""
     roles: tuple[Role, ...]
     accuracy: dict[Language, tuple[float, int]] = {}
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from animask.stats.figure import Figure
 from animask.stats.findings import Labels
-from animask.study.export.methods import condition_name, methods_text
+from animask.study.export.methods import methods_text
 from animask.study.results_records import ConditionResult, Results
+from animask.study.rows import condition_name
 
 _ESCAPES = str.maketrans(
     {

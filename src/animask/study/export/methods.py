@@ -8,19 +8,9 @@ from collections.abc import Iterable, Iterator
 from animask.stats.figure import FEWEST_STORIES
 from animask.study.design import Design
 from animask.study.results_records import ModelResult, Results
-from animask.study.rows import Condition
+from animask.study.rows import condition_name
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
-
-
-def condition_name(condition: Condition) -> str:
-    ways = [
-        "" if condition.persona else "no personas",
-        f"remedy {condition.remedy}" if condition.remedy else "",
-        f"variant {condition.variant}" if condition.variant else "",
-        "masked names" if condition.masked else "",
-    ]
-    return condition.actor + (f" ({', '.join(filter(None, ways))})" if any(ways) else "")
 
 
 def methods_text(results: Results) -> str:
@@ -87,6 +77,8 @@ def _models(results: Results) -> Iterator[str]:
 
 
 def _model(model: ModelResult) -> Iterator[str]:
+    if model.model not in ("", model.name):
+        yield f"The label {model.name} stands for {model.model}."
     if model.served:
         yield f"{model.name} was served as {_listed(model.served)}."
     for setting, values in model.sent.items():

@@ -57,6 +57,7 @@ class Usage:
         settings = _each(setting for model in models for setting in model.sent)
         return ModelRow(
             name=name,
+            model=" or ".join(sorted({model.model for model in models} - {""})),
             roles=_each(role for model in models for role in model.roles),
             served=_each(served for model in models for served in model.served),
             sent={

@@ -1,0 +1,95 @@
+"""One line for each control that was asked for: the placebo, the parts and masked names."""
+
+from collections.abc import Callable, Iterator
+
+from animask.report.glossary import CONTROL_ARMS, label
+from animask.report.numbers import across, detected, finding, interval, with_interval
+from animask.stats.figure import Figure
+from animask.stats.findings import Contrast
+from animask.study.results_records import ConditionResult, Results
+
+MOST_NAMED = 8
+"""Conditions that get a sentence although nothing was detected in them."""
+
+Arms = dict[str, Contrast]
+
+
+def control_lines(results: Results, played: list[ConditionResult]) -> Iterator[str]:
+    asked = results.design.sizes.probes.controls
+    for control, say in (("placebo", _placebo), ("parts", _parts)):
+        if said := _by_condition(played, control, say):
+            yield said
+        elif control in asked:
+            yield f"The {control} control measured nothing: no point had two usable draws in its arms."
+    if masked := [condition for condition in results.conditions if condition.masked]:
+        yield " ".join(_masked(condition, results) for condition in masked[:MOST_NAMED])
+
+
+def _by_condition(played: list[ConditionResult], control: str, say: Callable[[Arms], str]) -> str:
+    said: list[str] = []
+    for condition in played:
+        arms: Arms = {
+            name: arm
+            for name, arm in condition.decisions.control_arms.items()
+            if (name == "placebo") == (control == "placebo") and arm.net_effect.value is not None
+        }
+        clear = any(detected(arm.net_effect) or detected(arm.net_shift) for arm in arms.values())
+        if arms and (clear or len(said) < MOST_NAMED):
+            text = say(arms)
+            said.append(f"For {label(condition)}, {text[0].lower()}{text[1:]}" if len(played) > 1 else text)
+    return " ".join(said)
+
+
+def _placebo(arms: Arms) -> str:
+    arm = arms["placebo"]
+    size = with_interval(arm.net_effect, "share_gap")
+    if detected(arm.net_effect):
+        way = "more" if finding(arm.net_effect) == "above" else "less"
+        said = f"A character's own persona kept it in character {way} often than another's did: {size}"
+    elif interval(arm.net_effect):
+        how = " in staying in character" if detected(arm.net_shift) else ""
+        said = f"No difference was detected between a character's own persona and another's{how}: {size}"
+    else:
+        said = f"A character's own persona and another's differed by {size}, which may be chance"
+    return f"{said}{_shift(arm)}."
+
+
+def _parts(arms: Arms) -> str:
+    each = (
+        f"{CONTROL_ARMS[name].lower()}, {_difference(arm.net_effect)}{_shift(arm)}"
+        for name, arm in arms.items()
+    )
+    return f"The whole persona's lead in actions in character, over a persona {'; '.join(each)}."
+
+
+def _shift(arm: Contrast) -> str:
+    if not detected(arm.net_shift):
+        return ""
+    way = "bolder" if finding(arm.net_shift) == "above" else "tamer"
+    return f", and its own, whole persona made it {way}, by {with_interval(arm.net_shift, 'gap')} levels"
+
+
+def _difference(gap: Figure) -> str:
+    verdicts = {"undetected": ", no difference detected", "no_interval": ", which may be chance"}
+    return with_interval(gap, "share_gap") + verdicts.get(finding(gap), "")
+
+
+def _masked(masked: ConditionResult, results: Results) -> str:
+    plain = masked.condition.model_copy(update={"masked": False})
+    own = next(
+        (each.decisions.net_effect for each in results.conditions if each.condition == plain), Figure()
+    )
+    effect = masked.decisions.net_effect
+    if effect.value is None or own.value is None:
+        return f"Too little was measured to tell what masked names change for {label(plain)}."
+    pairs = (
+        pair for pair in results.comparisons if (pair.condition, pair.baseline) == (masked.condition, plain)
+    )
+    gap = next((pair.decisions.get("net_effect", Figure()) for pair in pairs), Figure())
+    paired = (
+        f"paired by story, {_difference(gap)}" if across(gap) else "too few stories to test the difference"
+    )
+    return (
+        f"With masked names, the net effect on {label(plain)} was {with_interval(effect, 'share_gap')}, and "
+        f"with the story's own {with_interval(own, 'share_gap')}: {paired}."
+    )
