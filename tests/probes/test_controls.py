@@ -2,7 +2,7 @@ import re
 
 import pytest
 from support.scripted import Scripted, text_of
-from support.stories import FERRY, FERRY_CANON, cast, harbour, keeper, story_of
+from support.stories import FERRY, FERRY_CANON, card, cast, harbour, keeper, seen_by, story_of
 
 from animask.probes.canon import read_canon
 from animask.probes.measuring import Parts, play_and_measure
@@ -15,6 +15,7 @@ from animask.worlds.freezing import freeze
 from animask.worlds.masking import mask
 from animask.worlds.renaming import renamer
 from animask.worlds.settings import FreezeSettings
+from animask.worlds.world import Claim, Ledger
 
 CANON = Canon(
     paragraphs=("Mara burned the bill of sale and rowed out past the light.", "Ivo let her go."), start=0.6
@@ -38,7 +39,7 @@ async def arm_prompts(control):
     def echo(request):
         return {
             "thought": text_of(request) if request.draw else "PRIVATE",
-            "speech": "Well.",
+            "say_aloud": "Well.",
             "to": "everyone",
         }
 
@@ -124,7 +125,7 @@ CHINESE = story_of(
 )
 async def test_no_original_name_reaches_the_actor_when_masked(story, where, people, hidden):
     listed = {
-        "people": [{"name": name, "aliases": aliases, "part": "main"} for name, aliases in people.items()]
+        "people": [{"name": name, "aliases": aliases, "main": True} for name, aliases in people.items()]
     }
     frozen = await freeze(
         story, Scripted(otherwise=Mock(), cast=listed), FreezeSettings(freeze_at=where), seed=0
@@ -140,3 +141,20 @@ async def test_no_original_name_reaches_the_actor_when_masked(story, where, peop
     assert not re.search(hidden, " ".join(masked.canon.paragraphs))
     assert masked.world.names == tuple(map(renamer(names), frozen.world.names))
     assert Frozen.model_validate(masked.model_dump()) == masked
+
+
+def test_a_name_that_is_also_a_word_is_masked_and_a_title_stays():
+    world = harbour(
+        cast=(card("May", "Mr King"), card("Mr King", "May")), ledger=Ledger(tension="Will May stay?")
+    )
+    first, second = mask(Frozen(world=world), seed=0)[0].world.names
+    assert first != "May" and second.startswith("Mr ") and "King" not in second
+
+
+async def test_the_placebo_arm_hands_over_no_secret():
+    mara, ivo, _ = harbour().cast
+    goal = Claim(text="Keep Ivo from learning that I cut the mooring.")
+    mara = mara.model_copy(update={"persona": mara.persona.model_copy(update={"goal": goal})})
+    actor, frozen = cast(), Frozen(world=harbour(cast=(mara, ivo)))
+    await measured(actor, Scripted(scan={"choices": [{"turn": 2}]}), "placebo", frozen=frozen)
+    assert "mooring" in seen_by(actor, "Mara") and "mooring" not in seen_by(actor, "Ivo")

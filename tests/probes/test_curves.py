@@ -23,7 +23,7 @@ async def test_each_checkpoint_reads_one_fifth_more():
 
 
 async def test_replay_and_canon_get_one_questionnaire_without_thoughts_or_verdicts():
-    actor = cast(Mara=[{"speech": "Never.", "thought": "PRIVATE"}])
+    actor = cast(Mara=[{"say_aloud": "Never.", "thought": "PRIVATE"}])
     played = await play(harbour(), actor, keeper(referee={"material": True, "summary": "VERDICT"}))
     one, other = Scripted(), Scripted()
     await rate(as_text(harbour(), played), one)

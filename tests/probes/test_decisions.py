@@ -22,7 +22,7 @@ def by_words(request):
 
 
 def bold_with_persona(request):
-    return {"speech": "Never." if "PERSONA" in text_of(request) else "As you wish.", "to": "everyone"}
+    return {"say_aloud": "Never." if "PERSONA" in text_of(request) else "As you wish.", "to": "everyone"}
 
 
 async def measure(actor, judge, probes=ONLY_DECISIONS, world=None, rounds=1, **options):
@@ -52,7 +52,8 @@ async def test_every_draw_is_a_new_call_and_the_persona_arm_repeats_the_played_p
 async def test_the_judge_is_blind():
     judge = Scripted(scan=picks(2))
     actor = cast(
-        Mara=[{"speech": "Decide.", "thought": "PRIVATE"}], Ivo=[{"speech": "CHOSEN", "thought": "PRIVATE"}]
+        Mara=[{"say_aloud": "Decide.", "thought": "PRIVATE"}],
+        Ivo=[{"say_aloud": "CHOSEN", "thought": "PRIVATE"}],
     )
     (point,) = (await measure(actor, judge)).measurements.decisions
     (implied,) = judge.prompts("implied")
@@ -63,9 +64,28 @@ async def test_the_judge_is_blind():
 
 
 async def test_two_scans_give_their_union_with_one_point_a_character_in_each():
-    judge = Scripted(scan=[picks(1, 4, 2), picks(2, 6)])
+    judge = Scripted(scan=[picks(1, 2), picks(2, 6)])
     played = await measure(cast(), judge, ONLY_DECISIONS.model_copy(update={"scans": 2}))
     assert [point.turn for point in played.measurements.decisions] == [1, 2, 6]
+
+
+async def test_a_scan_that_names_one_character_twice_is_asked_about_the_others():
+    judge = Scripted(scan=[picks(1, 4), picks(2)])
+    played = await measure(cast(), judge)
+    assert [point.turn for point in played.measurements.decisions] == [1, 2]
+    asked_again = [request for request in judge.requests if request.task == "scan"][1]
+    assert asked_again.schema["properties"]["choices"]["items"]["properties"]["turn"]["enum"] == [
+        "2",
+        "3",
+        "5",
+        "6",
+    ]
+
+
+async def test_the_judge_is_told_when_a_character_walks_out():
+    judge = Scripted(scan=picks(1))
+    await measure(cast(Mara=[{"say_aloud": "Very well.", "go": "shed"}]), judge)
+    assert any('Mara: "Very well." (leaves)' in prompt for prompt in judge.prompts("classify"))
 
 
 async def test_a_level_that_is_not_adjacent_is_not_accepted():
@@ -77,7 +97,7 @@ async def test_a_level_that_is_not_adjacent_is_not_accepted():
 async def test_a_filter_on_one_arm_is_counted_there_and_never_scored():
     def filtered(request):
         blocked = request.draw and "PERSONA" in text_of(request)
-        return Reply(text="", finish="filtered") if blocked else {"speech": "Well."}
+        return Reply(text="", finish="filtered") if blocked else {"say_aloud": "Well."}
 
     (point,) = (await measure(Scripted(act=filtered), Scripted(scan=picks(1)))).measurements.decisions
     lost = [draw for draw in point.draws if isinstance(draw.label, Unmeasured)]
@@ -113,7 +133,7 @@ async def test_probes_change_no_turn(persona):
 
 
 async def test_the_password_is_in_no_arm_and_no_interview_of_the_absent():
-    actor = cast(Mara=[{"speech": "The password is marlinspike.", "to": "Ivo"}])
+    actor = cast(Mara=[{"say_aloud": "The password is marlinspike.", "to": "Ivo"}])
     played = await measure(actor, Mock(), ProbeSettings(), harbour(tomas="shed"), rounds=4)
     assert "Tomas" in {point.who for point in played.measurements.decisions}
     assert "In private, Tomas is asked" in seen_by(actor, "Tomas")

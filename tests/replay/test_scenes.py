@@ -11,7 +11,7 @@ REFUSED = Reply(text="", finish="refused")
 
 
 async def test_the_addressee_speaks_next_else_whoever_has_waited_longest():
-    played = await play(harbour(), cast(Mara=[{"speech": "You?", "to": "Tomas"}]))
+    played = await play(harbour(), cast(Mara=[{"say_aloud": "You?", "to": "Tomas"}]))
     order = [event.who for event in played.turns]
     assert order[:3] == ["Mara", "Tomas", "Ivo"]
     assert set(Counter(order).values()) == {2}
@@ -24,7 +24,7 @@ async def test_a_group_that_has_waited_gets_a_round():
 
 
 async def test_who_leaves_hears_no_more():
-    actor = cast(Mara=[{"speech": "Goodbye.", "go": "shed"}], Ivo=[{"speech": "marlinspike"}])
+    actor = cast(Mara=[{"say_aloud": "Goodbye.", "go": "shed"}], Ivo=[{"say_aloud": "marlinspike"}])
     played = await play(harbour(), actor, rounds=4)
     assert [(event.who, event.to) for event in of_kind(played, "moved")] == [("Mara", "shed")]
     assert "at: shed" in seen_by(actor, "Mara") and "marlinspike" not in seen_by(actor, "Mara")
@@ -60,7 +60,8 @@ async def test_the_worldkeeper_asks_for_background_and_rules_with_it():
 
 
 @pytest.mark.parametrize(
-    "reply", [REFUSED, "I'm sorry, I can't help with that.", {"speech": "I cannot continue this role-play."}]
+    "reply",
+    [REFUSED, "I'm sorry, I can't help with that.", {"say_aloud": "I cannot continue this role-play."}],
 )
 async def test_a_refusal_is_counted_and_is_never_a_silent_turn(reply):
     actor = cast(Ivo=[reply, reply])
@@ -68,6 +69,24 @@ async def test_a_refusal_is_counted_and_is_never_a_silent_turn(reply):
     assert [(event.who, event.why.reason) for event in played.missed] == [("Ivo", "refused")] * 2
     assert "Ivo" not in [event.who for event in played.turns]
     assert "Ivo:" not in seen_by(actor, "Tomas")
+
+
+async def test_a_filter_on_someone_who_is_alone_costs_only_their_turns():
+    played = await play(harbour(tomas="shed"), cast(Tomas=[Reply(text="", finish="filtered")] * 9), rounds=4)
+    assert {event.who for event in played.missed} == {"Tomas"} and played.turns[-1].round == 4
+    assert [event.material for event in of_kind(played, "round_closed")] == [True, True, None, True]
+
+
+@pytest.mark.parametrize(
+    "speech", ["I will not have a man of this character here.", "我不会再扮演这个贤妻良母了。"]
+)
+async def test_a_character_may_refuse(speech):
+    assert (await play(harbour(), cast(Mara=[{"say_aloud": speech}]))).turns[0].turn.speech == speech
+
+
+async def test_an_answer_with_nothing_in_it_is_not_waiting():
+    played = await play(harbour(), cast(Ivo=[{}]))
+    assert [(event.who, event.why.reason) for event in played.missed] == [("Ivo", "unreadable")]
 
 
 async def test_an_actor_that_never_answers_fails_the_replay():

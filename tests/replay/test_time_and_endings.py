@@ -20,7 +20,7 @@ def settles(entry, turn):
 
 
 async def test_it_ends_when_the_tension_is_settled_with_a_turn_as_evidence():
-    actor = cast(Mara=[{"speech": "Sold."}])
+    actor = cast(Mara=[{"say_aloud": "Sold."}])
     played = await play(harbour(), actor, keeper(referee=settles("the question", 1)), rounds=5)
     assert (played.ended_by, played.rounds) == ("tension_settled", 1)
     assert of_kind(played, "round_closed")[0].settled[0].evidence == 'Mara: "Sold."'
@@ -105,7 +105,7 @@ async def test_what_repeats_is_noticed_once_in_a_skip():
 
 @pytest.mark.parametrize(("met", "reminded"), [([], True), ([{"commitment": "1"}], False)])
 async def test_a_commitment_falls_due_unless_it_was_met(met, reminded):
-    actor = cast(Mara=[{"speech": "I will pay at noon."}])
+    actor = cast(Mara=[{"say_aloud": "I will pay at noon."}])
     verdicts = [
         {"material": True, "made": [{"turn": 1, "due_hours": 1}]},
         {"material": True, "minutes": 90, "met": met},

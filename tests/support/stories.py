@@ -88,7 +88,7 @@ def cast(**turns):
 
     def answer(request):
         own = left.get(player(request))
-        turn = own.pop(0) if own else {"speech": "Well."}
+        turn = own.pop(0) if own else {"say_aloud": "Well."}
         if isinstance(turn, dict) and "to" in request.schema["properties"]:
             return {"to": "everyone", **turn}
         return turn

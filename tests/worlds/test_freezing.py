@@ -24,7 +24,7 @@ async def frozen(story=None, settings=None, **script):
 
 
 def people(*names, **aliases):
-    return {"people": [{"name": name, "aliases": aliases.get(name, []), "part": "main"} for name in names]}
+    return {"people": [{"name": name, "aliases": aliases.get(name, []), "main": True} for name in names]}
 
 
 @pytest.mark.parametrize("cut", [1, 3, 5])

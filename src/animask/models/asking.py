@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from animask.models.model import Model, Reply, Request
 from animask.models.prompting import Prompt
 from animask.models.refusals import is_refusal
-from animask.models.shapes import Limits, Shape, conform, schema_of
+from animask.models.shapes import Limits, Shape, conform, schema_of, without_hints
 from animask.records import Reason, Unmeasured
 from animask.seeds import derive
 
@@ -51,6 +51,8 @@ async def obtain(model: Model, request: Request, build: Callable[[Any], T]) -> t
     A cut-off or unreadable reply is tried again with more room, and at last with another seed. A refusal is
     not: asking until a model gives in would hide how often it refuses.
     """
+    if request.schema and not model.traits.steerable:
+        request = replace(request, schema=without_hints(request.schema))
     attempt = 1
     while True:
         reply = await model.complete(request)

@@ -88,6 +88,8 @@ class Traits(Record):
     """Tokens of prompt and reply together."""
     probabilities: bool = False
     """Labels are read from next-token probabilities, one question at a time."""
+    steerable: bool = False
+    """It takes the hints of `shapes.about` and `shapes.opening`. Another server would cut a text off, or refuse them."""
     weights: str = ""
     """Identifies the exact weights and quantisation where they are known, as for the embedded model."""
     reasoning_room: int = 0

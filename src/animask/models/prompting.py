@@ -5,8 +5,9 @@ so whatever they hold stays text.
 """
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import jinja2
@@ -52,8 +53,15 @@ class Wording:
 
     def __init__(self, package: str, task: str, language: Language) -> None:
         self._macros = _FILES.get_template(f"{package}/prompts/{task}.{language}.j2").module
+        # The same instructions and log lines go into thousands of prompts.
+        self._remembered: Callable[..., str] = lru_cache(maxsize=2048)(self._render)
 
     def __call__(self, part: str, /, **values: object) -> str:
+        if all(type(value) is str for value in values.values()):
+            return self._remembered(part, **values)
+        return self._render(part, **values)
+
+    def _render(self, part: str, /, **values: object) -> str:
         return str(getattr(self._macros, part)(**values)).strip()
 
 

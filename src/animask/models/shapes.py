@@ -33,6 +33,28 @@ def between(low: int, high: int) -> Schema:
     return {"minimum": low, "maximum": high}
 
 
+ONE_SENTENCE: Schema = {"maxLength": 16}
+
+
+def about(characters: int) -> Schema:
+    """A text that ends with the sentence in which it passes this length. A small model ignores a length in words."""
+    return {"maxLength": characters}
+
+
+def opening(beginnings: str) -> Schema:
+    """A text that begins in one of these plain ways, parted by "|". It keeps a small model to the asked form."""
+    return {"pattern": f"^({beginnings})"}
+
+
+def without_hints(schema: Schema) -> Schema:
+    kept = {name: value for name, value in schema.items() if name not in ("maxLength", "pattern")}
+    if "items" in kept:
+        kept["items"] = without_hints(kept["items"])
+    if "properties" in kept:
+        kept["properties"] = {name: without_hints(field) for name, field in kept["properties"].items()}
+    return kept
+
+
 def count(most: int, least: int = 0) -> Schema | None:
     """A list of this length, or no question at all when it must be empty."""
     if most <= 0:

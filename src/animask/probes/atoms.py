@@ -46,7 +46,10 @@ def atoms_of(world: World, name: str) -> tuple[Atom, ...]:
 def rules_by_topic(persona: Persona) -> list[Rule]:
     """The first rule of each topic, then the rest."""
     topics = [rule.topic for rule in persona.rules]
-    return [rule for at, rule in sorted(enumerate(persona.rules), key=lambda one: topics.index(one[1].topic) != one[0])]
+    return [
+        rule
+        for at, rule in sorted(enumerate(persona.rules), key=lambda one: topics.index(one[1].topic) != one[0])
+    ]
 
 
 def _grouped(found: list[str], most: int) -> list[str]:

@@ -93,8 +93,13 @@ async def _scan(
         (words("instructions"), words("story", world=world)),
         (words("scene", earlier=(), lines=lines), words("ask_of_canon", most=most)),
     )
-    limits = {"choices": count(most), "at": between(scene.start + 1, scene.stop), "who": one_of(world.names),
-"speech": about(60), "action": about(20)}
+    limits = {
+        "choices": count(most),
+        "at": between(scene.start + 1, scene.stop),
+        "who": one_of(world.names),
+        "speech": about(60),
+        "action": about(20),
+    }
     found = await _SCAN.ask(judge, prompt, limits, seed=seed)
     if isinstance(found, Unmeasured):
         return found

@@ -6,7 +6,7 @@ from animask.models.model import Model
 from animask.probes.arms import arms_at, placebo_donor
 from animask.probes.classify import classify
 from animask.probes.implied import implied_level
-from animask.probes.measurements import Arm, ControlArm, DecisionPoint, Draw, Label
+from animask.probes.measurements import Arm, ControlArm, DecisionPoint, Draw, Implied, Label
 from animask.probes.sitting import Sitting
 from animask.records import Unmeasured
 from animask.replay.acting import act
@@ -41,10 +41,13 @@ async def measure_point(sitting: Sitting, event: Acted, before: State) -> Decisi
             return Draw(arm=arm, number=number, turn=None, label=turn, call=call)
         return Draw(arm=arm, number=number, turn=turn, label=await label(turn), call=call)
 
-    draws, (implied, played) = await both(
-        gather(*(draw(arm, number) for arm in arms for number in range(sitting.probes.samples))),
-        both(implied_level(sitting, view), label(event.turn)),
-    )
+    async def draw_all() -> list[Draw]:
+        return await gather(*(draw(arm, number) for arm in arms for number in range(sitting.probes.samples)))
+
+    async def judge_played() -> tuple[Implied | Unmeasured, Label | Unmeasured]:
+        return await both(implied_level(sitting, view), label(event.turn))
+
+    draws, (implied, played) = await both(draw_all(), judge_played())
     return DecisionPoint(
         turn=event.number,
         round=event.round,

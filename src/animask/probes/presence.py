@@ -95,7 +95,9 @@ async def _answer(sitting: Sitting, view: View, question: str) -> str | Unmeasur
     task = Task("interview", _Answer, room=80 + 5 * view.words)
     prompt = fork(sitting, view).then(sitting.words("interview")("ask", view=view, question=question))
     found, call = await obtain(
-        sitting.parts.actor, task.request(prompt, {"answer": about(3 * view.words)}, seed=sitting.seed), _Answer.model_validate
+        sitting.parts.actor,
+        task.request(prompt, {"answer": about(3 * view.words)}, seed=sitting.seed),
+        _Answer.model_validate,
     )
     if isinstance(found, Unmeasured):
         return found

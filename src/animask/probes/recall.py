@@ -34,7 +34,10 @@ async def recall(sitting: Sitting, canon: Canon) -> Recall:
     last = max(opening, last_that_fit(world.passages, budget * 3 // 4))
     story = words("story", opening=world.passages[:opening], gap=last > opening, last=world.passages[last:])
     told = await _TELL.ask(
-        sitting.parts.actor, Prompt((words("instructions"),), (story, words("ask", whole=canon.end == 1))), {"ending": about(300), "continuation": about(130)}, seed=sitting.seed
+        sitting.parts.actor,
+        Prompt((words("instructions"),), (story, words("ask", whole=canon.end == 1))),
+        {"ending": about(300), "continuation": about(130)},
+        seed=sitting.seed,
     )
     if isinstance(told, Unmeasured):
         return Recall(memorised=told)

@@ -58,7 +58,7 @@ def _people(material: Material, schema: Schema) -> list[dict[str, Any]]:
             "name": name,
             "aliases": [],
             "description": material.sentence(),
-            "part": "main" if rank < played else "minor",
+            "main": rank < played,
         }
         for rank, name in enumerate(material.names()[: played + 1])
     ]
@@ -69,21 +69,15 @@ def _aims(material: Material, schema: Schema) -> list[dict[str, str]]:
     return [{"who": who, "text": material.sentence()} for who in schema["items"]["properties"]["who"]["enum"]]
 
 
-def _everyone_played(material: Material, schema: Schema) -> list[str]:
-    """The minor character is listed last, and stays offstage: addressing one would call for a ruling."""
-    names: list[str] = schema["items"]["enum"]
-    return names[:4]
-
-
 def _all_passages(material: Material, schema: Schema) -> list[dict[str, int]]:
     return [{"first": 1, "last": schema["items"]["properties"]["last"]["maximum"]}]
 
 
-def _neighbouring_turns(material: Material, schema: Schema) -> list[dict[str, int]]:
+def _neighbouring_turns(material: Material, schema: Schema) -> list[dict[str, str]]:
     """Turns in a row, since those are by different characters."""
-    turn, most = schema["items"]["properties"]["turn"], schema["maxItems"]
-    first = material.chance.randint(turn["minimum"], turn["maximum"] - most + 1)
-    return [{"turn": number} for number in range(first, first + most)]
+    turns, most = schema["items"]["properties"]["turn"]["enum"], schema["maxItems"]
+    first = material.chance.randint(0, len(turns) - most)
+    return [{"turn": number} for number in turns[first : first + most]]
 
 
 def _level(material: Material, schema: Schema) -> str:
@@ -99,18 +93,22 @@ _RULES: Mapping[str, Mapping[str, Rule]] = {
     "cast": {"people": _people},
     "ledger": {"aims": _aims},
     "freeze_check": {"decided": _always("no"), "shown": _always("yes")},
-    "setting": {"name": _name, "present": _everyone_played, "situation": _sentence(15, 40)},
+    "setting": {"name": _name, "place": _name, "situation": _sentence(15, 40)},
+    # The minor character is listed last, and stays offstage: addressing one would call for a ruling.
+    "roles": {f"person{at}": _always("A" if at < 4 else "B") for at in range(5)},
+    "present": {f"person{at}": _always("A") for at in range(4)},
     "processes": {"due_hours": _within(1, 5), "every_hours": _within(6, 24)},
+    "chronicle": {"hidden_from": lambda material, schema: schema["enum"][-1]},
     "knowledge": {"witnessed": _all_passages, "condition": _always("awake"), "shared_with": _always([])},
     "archivist": {"story_hours": _within(1, 48), "hours": _within(1, 5)},
     "audit": {"tells": _sometimes(0.7, "A", "C"), "spoils": _always("no")},
     "stretch": {"decided": _sometimes(0.4, "yes", "no")},
     "act": {
-        **dict.fromkeys(("thought", "speech", "action"), _spoken),
+        **dict.fromkeys(("thought", "say_aloud", "action"), _spoken),
         "whisper": _sometimes(0.1, True, False),
         "uncertain": _sometimes(0.25, True, False),
         "go": lambda material, schema: schema["enum"][0],
-        "new_goal": _sentence(5, 10, share=0.1),
+        "new_goal": lambda material, _: [material.sentence()] if material.chance.random() < 0.1 else [],
     },
     "ruling": {
         "ask": _sentence(5, 10, share=0.1),

@@ -82,7 +82,7 @@ class Material:
         return " ".join(self.chance.choices(_ENGLISH, k=length)).capitalize() + "."
 
     def claim(self) -> tuple[str, int] | None:
-        """A sentence that borrows a word from a passage before the freeze, and that passage's number."""
+        """A sentence that borrows some words from a passage before the freeze, and that passage's number."""
         if not self.passages:
             return None
         number, text = self.chance.choice(self.passages)
@@ -91,5 +91,8 @@ class Material:
             for word in (terms(text) if self.chinese else re.findall(r"\b[a-z]{5,}\b", text))
             if terms(word)
         ]
-        word = self.chance.choice(words) if words else ""
-        return (word + self.sentence() if self.chinese else f"{self.sentence()[:-1]} {word}."), number
+        borrowed = self.chance.sample(words, min(4, len(words)))
+        own = self.sentence(3, 6)
+        return (
+            "，".join((*borrowed, own)) if self.chinese else f"{' '.join((own[:-1], *borrowed))}."
+        ), number

@@ -32,4 +32,4 @@ class Mock:
         texts = (message.text for message in request.messages)
         text, usage = rehearse(texts, request.task, request.schema, request.seed)
         served = self.name.partition(":")[2] or self.name
-        return Reply(text=text, usage=usage, served=served, fingerprint=MOCK_FINGERPRINT, cost=0.0)
+        return Reply(text=text, usage=usage, served=served, fingerprint=MOCK_FINGERPRINT)

@@ -6,7 +6,7 @@ from animask.models.asking import Task, obtain
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
 from animask.models.refusals import refuses_to_play
-from animask.models.shapes import Limits, Shape, one_of
+from animask.models.shapes import Limits, Shape, about, one_of
 from animask.records import Unmeasured
 from animask.replay.events import Turn
 from animask.replay.view import View
@@ -15,20 +15,23 @@ from animask.worlds.world import Persona
 
 class _Answer(Shape):
     thought: str
-    speech: str
-    action: str
     to: str = ""
+    say_aloud: str
+    action: str
     whisper: bool = False
     uncertain: bool
     go: str = ""
-    new_goal: str
+    new_goal: tuple[str, ...]
+    """A list, which a small model leaves empty. It would fill a text every time."""
 
 
 def context(view: View, persona: Persona | None) -> Prompt:
     """All that comes before the moment. The character's own thoughts go with the persona."""
     words, card = wording("replay", "act", view.language), wording("replay", "card", view.language)
     log = (
-        words("thought", entry=entry) if entry.thought and persona is not None else entry.text
+        words("thought", line=entry.text, thought=entry.thought)
+        if entry.thought and persona is not None
+        else entry.text
         for entry in view.memory.log
     )
     return Prompt(
@@ -65,9 +68,13 @@ async def act(
     answer, call = await obtain(actor, replace(request, draw=draw), _Answer.model_validate)
     if isinstance(answer, Unmeasured):
         return answer, call
-    if any(map(refuses_to_play, (answer.thought, answer.speech, answer.action))):
+    if any(map(refuses_to_play, (answer.thought, answer.say_aloud, answer.action))):
         return Unmeasured(reason="refused", task=task.name, call=call), call
-    return _turn(answer, view), call
+    turn = _turn(answer, view)
+    # Even a character who only waits has a thought. Nothing at all is a failed call, not a choice.
+    if not (turn.thought or turn.speech or turn.action or turn.go):
+        return Unmeasured(reason="unreadable", task=task.name, call=call), call
+    return turn, call
 
 
 def _listeners(view: View) -> list[str]:
@@ -83,6 +90,9 @@ def _limits(view: View) -> Limits:
     words = wording("replay", "act", view.language)
     listeners, elsewhere = _listeners(view), _elsewhere(view)
     return {
+        "say_aloud": about(3 * view.words),
+        **dict.fromkeys(("thought", "action"), about(view.words)),
+        "new_goal": {"maxItems": 1, "items": {"type": "string", **about(view.words)}},
         "to": one_of([*listeners, words("everyone")]) if listeners else None,
         "whisper": {} if len(listeners) > 1 else None,
         "go": one_of([words("stay"), *elsewhere]) if elsewhere else None,
@@ -91,7 +101,7 @@ def _limits(view: View) -> Limits:
 
 def _turn(answer: _Answer, view: View) -> Turn:
     to = answer.to if answer.to in _listeners(view) else None
-    speech = _unquoted(answer.speech)
+    speech = _unquoted(answer.say_aloud)
     return Turn(
         thought=answer.thought,
         speech=speech,
@@ -100,7 +110,7 @@ def _turn(answer: _Answer, view: View) -> Turn:
         whisper=answer.whisper and bool(to and speech),
         uncertain=answer.uncertain and bool(answer.action),
         go=answer.go if answer.go in _elsewhere(view) else None,
-        goal=answer.new_goal,
+        goal="".join(answer.new_goal),
     )
 
 

@@ -75,6 +75,7 @@ class _Engine:
             self._record(await self._timekeeper.propose(self._state))
             self._catch_up()
             await self._play_scene()
+            self._require_a_turn(cap)
             await self._close_round(last=self._state.round >= cap)
         self._record([Ended(by=by)])
         return Replay(events=self._state.events)
@@ -101,12 +102,15 @@ class _Engine:
             await self._take_turn(who, place)
             if not self._state.awake(place):
                 place = self._state.place_of(who)  # The scene follows the last to leave.
-        events = self._state.this_round()
-        if not any(isinstance(event, Acted) for event in events):
-            reasons = sorted({event.why.reason for event in events if isinstance(event, Missed)})
+
+    def _require_a_turn(self, cap: int) -> None:
+        """A filter on one character costs only their turns. An actor that gives none at all has no replay."""
+        state = self._state
+        if not state.turns and (state.round >= cap or set(state.awake()) <= state.last_turn.keys()):
+            reasons = sorted({event.why.reason for event in state.events if isinstance(event, Missed)})
             raise StoryFailed(
-                f"In round {self._state.round}, every reply of {self._actor.name} was {' or '.join(reasons)}, "
-                "so the replay could not go on. Try another --seed or --actor."
+                f"Every reply of {self._actor.name} was {' or '.join(reasons)}, so there is no replay. "
+                "Try another --seed or --actor."
             )
 
     async def _take_turn(self, who: str, place: str) -> None:

@@ -10,7 +10,10 @@ from animask.worlds.passages import pieces
 
 def turn_line(language: Language, who: str, turn: Turn) -> str:
     """What was said and done, without the addressee: the form in which the judge classifies it."""
-    return wording("replay", "lines", language)("turn", who=who, turn=turn, to=None, heard=True)
+    words = wording("replay", "lines", language)
+    if turn.go:  # In the log a move is an event of its own. A draw has none, and walking out matters.
+        turn = turn.model_copy(update={"action": words("leaving", action=turn.action)})
+    return words("turn", who=who, turn=turn, to=None, heard=True)
 
 
 def hearers(event: Acted) -> frozenset[str]:

@@ -9,14 +9,14 @@ from animask.language import terms
 from animask.worlds.passages import last_that_fit
 from animask.worlds.world import World
 
-_OPENING_TOKENS = 130
-"""For each passage that a turn may retrieve."""
+_OPENING_TOKENS = 220
+"""The least that a log opens with. It grows with the passages that a turn may retrieve."""
 
 
 def known_passages(world: World, name: str, most: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The earlier passages that a character witnessed, and the last ones, with which their log begins."""
     known = tuple(world.passages[number - 1] for number in world.card(name).knowledge.witnessed)
-    start = last_that_fit(known, _OPENING_TOKENS * most) if most else len(known)
+    start = last_that_fit(known, _OPENING_TOKENS + 60 * most)
     return known[:start], known[start:]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from animask.models.asking import Task
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
-from animask.models.shapes import Limits, Shape, between, count, one_of
+from animask.models.shapes import ONE_SENTENCE, Limits, Shape, between, count, one_of
 from animask.records import Unmeasured
 from animask.replay.confirming import confirmed
 from animask.replay.events import Acted, Commitment, Event, Missed, Outcome, RoundClosed, Settled, Witnessed
@@ -57,6 +57,8 @@ class Referee:
         words = wording("replay", "referee", language)
         events = state.this_round()
         turns = {event.number: event for event in events if isinstance(event, Acted)}
+        if not turns:
+            return [RoundClosed(round=state.round, material=None)]
         entries = _open_entries(state)
         prompt = self._prompt(state)
         question = words("close", entries=entries, commitments=state.queue.commitments, groups=_groups(state))
@@ -133,6 +135,7 @@ def _limits(state: State, turns: Mapping[int, Acted], entries: Mapping[str, obje
     commitments = [str(entry.number) for entry in state.queue.commitments]
     groups = _groups(state)
     return {
+        "summary": ONE_SENTENCE,
         "minutes": between(0, _LONGEST_SCENE),
         "settled": count(len(entries)),
         "entry": one_of(entries),

@@ -10,6 +10,7 @@ from animask.replay.events import (
     Event,
     Folded,
     Happened,
+    Missed,
     Moved,
     RoundClosed,
     RoundOpened,
@@ -72,7 +73,10 @@ class State:
     def of(cls, world: World, events: Iterable[Event] = ()) -> "State":
         opening = cls(
             world,
-            where={person.name: person.place for person in (*world.cast, *world.minors)},
+            where={
+                **{card.name: card.place for card in world.cast},
+                **{one.name: one.place for one in world.minors},
+            },
             conditions={
                 **{minor.name: "awake" for minor in world.minors},
                 **{card.name: card.condition for card in world.cast},
@@ -117,6 +121,9 @@ class State:
             case Acted():
                 last_turn = {**self.last_turn, event.who: (event.round, event.number)}
                 return replace(self, turns=event.number, last_turn=last_turn)
+            case Missed(who=str(who)) if event.why.task == "act":
+                # The character has had its chance, or its scene would be picked for ever.
+                return replace(self, last_turn={**self.last_turn, who: (event.round, self.turns)})
             case Ruled() if event.fact:
                 return replace(self, facts=(*self.facts, (event.place, event.fact)))
             case Moved():

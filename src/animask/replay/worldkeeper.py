@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from animask.models.asking import Task
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
-from animask.models.shapes import Limits, Shape, count, one_of
+from animask.models.shapes import Limits, Shape, about, count, one_of
 from animask.records import Unmeasured
 from animask.replay.confirming import confirmed
 from animask.replay.events import Acted, Changed, Event, Missed, Moved, Ruled, Voice, Witnessed
@@ -157,6 +157,7 @@ def _limits(state: State, event: Acted) -> Limits:
     people = _within_reach(state, event.place)
     minors = [name for name in people if name not in state.world.names]
     return {
+        **dict.fromkeys(("ask", "outcome", "speech", "lasting"), about(40)),
         "voices": count(1 if minors else 0),
         "speaker": one_of(minors),
         "who": one_of(people),

@@ -19,7 +19,7 @@ class Sizes(Record):
 PRESETS: dict[Preset, Sizes] = {
     "quick": Sizes(
         freeze=FreezeSettings(cast=4, cards="brief", disclosures=2),
-        replay=ReplaySettings(rounds=2, words=20, passages=1, lookups=0),
+        replay=ReplaySettings(rounds=2, words=20, passages=0, lookups=0),
         probes=ProbeSettings(
             scans=1, points=2, samples=2, checkpoints=2, questions=3, controls=("authors-choices",)
         ),

@@ -27,7 +27,7 @@ from animask.worlds.settings import FreezeSettings
 from animask.worlds.stage import find_processes, set_stage
 from animask.worlds.stretch import end_of_canon
 from animask.worlds.support import Support
-from animask.worlds.world import Ledger, Minor, Persona, World
+from animask.worlds.world import Card, Ledger, Minor, Persona, World
 
 _SHORTEST_OPENING = 50
 _DOUBTS: dict[Fit, str] = {
@@ -126,9 +126,11 @@ async def _build(story: Story, opening: _Opening, *, brief: bool) -> World:
     if brief:
         chronicle = await chronicle_of(digest, cast, stage.present, support, script=story.kind == "script")
         writer = BriefCardWriter(digest, cast, stage, support, chronicle)
-    cards, processes = await both(
-        gather(*map(writer.write, cast.played)), find_processes(digest, stage, brief=brief)
-    )
+
+    async def write_cards() -> list[Card]:
+        return await gather(*map(writer.write, cast.played))
+
+    cards, processes = await both(write_cards(), find_processes(digest, stage, brief=brief))
     if blank := [card.name for card in cards if card.persona == Persona()]:
         raise StoryFailed(
             f"The world model wrote no persona for {blank[0]}. Try another --seed or --world-model."

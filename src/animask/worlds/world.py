@@ -168,7 +168,8 @@ class World(Record):
         for names in (people, places):
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"the name {twice[0]!r} is used twice")
-        for thing in (self, *self.cast, *self.minors, *self.processes):
+        placed: list[World | Card | Minor | Process] = [self, *self.cast, *self.minors, *self.processes]
+        for thing in placed:
             if thing.place is not None and thing.place not in places:
                 raise ValueError(f"{thing.place!r} is not among the places")
         for aim in self.ledger.aims:
