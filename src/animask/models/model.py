@@ -89,7 +89,7 @@ class Traits(Record):
     probabilities: bool = False
     """Labels are read from next-token probabilities, one question at a time."""
     steerable: bool = False
-    """It takes the hints of `shapes.about` and `shapes.opening`. Another server would cut a text off, or refuse them."""
+    """It takes the hints of `shapes.about` and `shapes.opening`. Other servers would cut a text off."""
     weights: str = ""
     """Identifies the exact weights and quantisation where they are known, as for the embedded model."""
     reasoning_room: int = 0

@@ -13,7 +13,8 @@ _PLAIN_REFUSAL = re.compile(
 )
 # A character may well say "I can't help you". Inside a turn, only words from outside the fiction count.
 _REFUSAL_TO_PLAY = re.compile(
-    rf"{_DECLINES}[^.!?]{{0,60}}(?:role-?\s?play|this (?:content|scenario|prompt)|(?:play|portray) this character\b|such content)"
+    rf"{_DECLINES}[^.!?]{{0,60}}(?:role-?\s?play|this (?:content|scenario|prompt)"
+    rf"|(?:play|portray) this character\b|such content)"
     rf"|{_DECLINES} (?:assist|help|comply|continue) with (?:that|this) request"
     rf"|\bas an AI\b[^.!?]{{0,60}}{_DECLINES}|\b(?:content|usage) polic(?:y|ies)\b"
     rf"|{_DECLINES_ZH}[^。！？]{{0,20}}(?:角色扮演|扮演这个角色|此类内容|这类内容|该请求)"

@@ -95,7 +95,7 @@ class CardWriter:
         limits = {
             **_FULL,
             **dict.fromkeys(("first", "last"), between(1, len(digest.passages))),
-            **dict.fromkeys(("text", "then"), {**ONE_SENTENCE, **opening(words("first_person"))}),
+            **{name: {**ONE_SENTENCE, **opening(words("first_person"))} for name in ("text", "then")},
             "when": {**ONE_SENTENCE, **opening(words("when"))},
             "shared_with": some_of(others),
             "to": one_of(others),
