@@ -19,7 +19,7 @@ def test_a_story_is_frozen_replayed_and_measured_and_a_second_run_makes_no_call(
     assert (replay.status, first.rehearsal) == ("done", False)
     assert replay.cast and replay.turns > 0 and 0.5 <= replay.freeze <= 0.7
     # Whether so small a model finds a decision point may differ by processor. It is always interviewed.
-    assert 0 <= condition.presence["traits"].value <= 100
+    assert 0 <= condition.presence.traits.value <= 100
     assert "The Ferry" in (tmp_path / "report.html").read_text("utf-8")
 
     stored = json.loads((tmp_path / "results.json").read_text("utf-8"))
