@@ -102,7 +102,8 @@ def measure(head: Head, cases: Sequence[Case]) -> Score:
     for label in VERBS:
         judged = [level for case, level, _ in rows if case.item.label == label]
         print(f"{label:>8}", *(f"{judged.count(level):4}" for level in VERBS))
-    return Score(right=sum(level == case.item.label for case, level, _ in rows), items=len(rows))
+    played = [level == case.item.label for case, level, _ in rows if case.item.source == "actor"]
+    return Score(right=sum(played), items=len(played))
 
 
 def main() -> None:

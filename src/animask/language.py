@@ -51,5 +51,5 @@ def _stem(word: str) -> str:
 def estimate_tokens(text: str) -> int:
     """A little above what common tokenizers count, so that text sized by it fits."""
     # UTF-8 spends two extra bytes on a Chinese character, which costs about 1.4 tokens.
-    extra_bytes = len(text.encode(errors="replace")) - len(text)
+    extra_bytes = 0 if text.isascii() else len(text.encode(errors="replace")) - len(text)
     return int(len(text) / 3.6 + extra_bytes * 0.56) + 1

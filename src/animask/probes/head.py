@@ -55,7 +55,7 @@ class Head(Record):
     stance: Readout
     trained_on: int
     held_out: Score | None = None
-    """Of the level. None until it has been measured."""
+    """Of the level, on real actor output alone, since that is what a study judges. None until it has been measured."""
 
 
 def features(logprobs: Mapping[int, float], tokens: Sequence[int]) -> list[float]:

@@ -41,8 +41,8 @@ def _within(low: int, high: int) -> Rule:
 
 def _spoken(material: Material, schema: Schema) -> str:
     """Up to the length that the prompt asks for."""
-    asked = _LENGTH.findall(material.text)
-    english, chinese = asked[0] if asked else ("40", "")
+    asked = _LENGTH.search(material.text)
+    english, chinese = asked.groups() if asked else ("40", "")
     words = int(english) if english else int(chinese) * 2 // 3
     return material.sentence(max(1, words // 4), max(2, words * 3 // 4))
 
