@@ -62,7 +62,9 @@ async def set_stage(digest: Digest, cast: Cast, *, brief: bool) -> Stage:
         "situation": about(110 if brief else 400),
         "facts": count(0 if brief else 5),
     }
-    found = await digest.ask(_SETTING, words("setting", brief=brief), limits)
+    found = await digest.ask(
+        _SETTING, words("setting", brief=brief, end=digest.passages[-2:] if digest.long else ()), limits
+    )
     here = Place(name=found.place.rstrip(".。") or words("here"), description=found.looks)
     present = await _present(digest, cast, here.name)
     others = {
