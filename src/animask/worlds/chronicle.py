@@ -18,6 +18,7 @@ from animask.worlds.support import Support
 from animask.worlds.world import Claim, Knowledge, Secret
 
 _CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
+_QUARTERS = ("beginning", "next", "later", "end")
 _SENTENCE = re.compile(r"[^.!?。！？]+")
 _LEAVES = re.compile(
     r"(?i)\b(?:left(?! (?:hand|side|arm|eye))|leaves|exit|exeunt|(?:went|goes|walked|ran) (?:out|off|away))\b"
@@ -44,7 +45,11 @@ class _Secret(Shape):
 
 
 class _Chronicle(Shape):
-    events: tuple[_Event, ...]
+    events: tuple[_Event, ...] = ()
+    beginning: str = ""
+    next: str = ""
+    later: str = ""
+    end: str = ""
     secrets: tuple[_Secret, ...]
 
 
@@ -75,8 +80,14 @@ async def chronicle_of(
 ) -> Chronicle:
     words = digest.words("knowledge")
     outsiders = words("outsiders")
+    cuts = [len(digest.passages) * quarter // 4 for quarter in range(5)]
+    quarters = {
+        field: (start + 1, end) for field, (start, end) in zip(_QUARTERS, pairwise(cuts), strict=True)
+    }
     limits = {
-        "events": count(4, least=3),
+        # Asked for the events of a long text, a small model copies its first sentences. It gets a quarter at a time.
+        "events": None if digest.long else count(4, least=3),
+        **dict.fromkeys(_QUARTERS, ONE_SENTENCE if digest.long else None),
         "secrets": count(1),
         **dict.fromkeys(("event", "fact"), ONE_SENTENCE),
         "who": one_of(cast.names),
@@ -84,7 +95,7 @@ async def chronicle_of(
     }
     found = await digest.ask(
         _CHRONICLE,
-        words("chronicle", outsiders=outsiders, last=len(digest.passages) if digest.long else 0),
+        words("chronicle", outsiders=outsiders, quarters=quarters if digest.long else {}),
         limits,
     )
     on_stage = [" ".join(_CUE.findall(text)) if script else narration(text) for text in digest.passages]
@@ -102,6 +113,9 @@ async def chronicle_of(
     events = [
         Claim(text=one.event, source=at) for one in found.events if (at := borne_out(one.event, one.at))
     ]
+    for field, (first, _) in quarters.items() if digest.long else ():
+        if source := borne_out(text := getattr(found, field), first):
+            events.append(Claim(text=text, source=source))
     secrets = {}
     for one in found.secrets:
         if (at := borne_out(one.fact, one.at)) and at in witnessed[one.who]:
