@@ -76,3 +76,9 @@ async def test_a_lead_left_off_the_list_is_cast_and_someone_only_talked_of_is_no
 async def test_a_blank_card_fails_the_story():
     with pytest.raises(StoryFailed, match="no persona for Mara"):
         await world_of(brief_card={})
+
+
+async def test_a_long_opening_is_summed_up_by_quarters_and_an_invented_one_is_dropped():
+    told = {"beginning": "Tomas went out to the nets.", "end": "Pirates burned every warehouse."}
+    world = await world_of(EVENING * 3, chronicle=told)
+    assert [claim.text for claim in world.card("Mara").knowledge.memories] == ["Tomas went out to the nets."]
