@@ -5,7 +5,8 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 from animask.errors import AnimaskError, InputError, Stopped
@@ -24,8 +25,19 @@ _COMMANDS = {
     "export": "Write tables, figures, character cards or a bundle.",
     "judge-check": "Measure a judge's accuracy and its biases.",
     "label": "Label a sample yourself, for rates that are corrected for the judge.",
+    "fork": "Play a replay on from any turn, with a change of yours.",
+    "chat": "Talk to a character, at a turn of a replay or at your place in a book.",
+    "studio": "Open the studio: run, watch, question and fork in a browser.",
     "mock": "Serve the mock on loopback, to rehearse at no cost.",
 }
+_MODULES = {
+    "judge-check": "judge_check",
+    "label": "labels",
+    "fork": "fork",
+    "chat": "chat",
+    "studio": "studio",
+}
+"""Of the commands that are not in `commands`."""
 _RESUMABLE = ("run", "demo", "freeze", "judge-check")
 
 
@@ -48,17 +60,13 @@ def _dispatch(arguments: Sequence[str]) -> None:
         raise InputError(_unknown_command(arguments[0]))
     from cyclopts import App, CycloptsError, Parameter
 
-    from animask.cli import commands
-    from animask.cli.judge_check import judge_check
-    from animask.cli.labels import label
-
     plain_flags = Parameter(negative=(), show_default=False)
     app = App(
         name="animask", help=_ABOUT, version=VERSION, help_format="plaintext", default_parameter=plain_flags
     )
-    elsewhere: dict[str, Callable[..., None]] = {"judge-check": judge_check, "label": label}
-    for name in _COMMANDS:
-        app.command(elsewhere.get(name) or getattr(commands, name))
+    for name in [arguments[0]] if arguments[0] in _COMMANDS else ["run"]:
+        module = import_module(f"animask.cli.{_MODULES.get(name, 'commands')}")
+        app.command(getattr(module, name.replace("-", "_")))
     try:
         command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:

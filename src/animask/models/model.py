@@ -35,6 +35,7 @@ class Request:
     task: str
     """What is asked for. It is also the name and the title of the schema."""
     messages: tuple[Message, ...]
+    """For a model with `Traits.probabilities`, the last may be the assistant's: the reply goes on from it."""
     schema: Mapping[str, Any] | None = None
     """JSON Schema of the reply: closed objects with every property required, and no references."""
     temperature: float = 0.0

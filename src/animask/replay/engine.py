@@ -1,12 +1,25 @@
 """A replay: rounds of turns, from a world to one of four endings. No canon reaches this package."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 
 from animask.errors import StoryFailed
 from animask.models.model import Model
 from animask.records import Unmeasured
 from animask.replay.acting import act
-from animask.replay.events import Acted, Ended, EndedBy, Event, Missed, Replay, RoundOpened, Ruled
+from animask.replay.events import (
+    Acted,
+    Ended,
+    EndedBy,
+    Event,
+    Missed,
+    Replay,
+    RoundClosed,
+    RoundOpened,
+    Ruled,
+    Turn,
+)
 from animask.replay.folding import fold_logs
 from animask.replay.order import next_scene, next_speaker
 from animask.replay.referee import Referee
@@ -23,6 +36,22 @@ Observer = Callable[[Event, State], None]
 """Told of each event as it happens, with the state before it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Resumption:
+    """Playing on from part of a replay, as a fork does."""
+
+    events: tuple[Event, ...] = ()
+    """What has happened. It ends between two turns or two rounds."""
+    turn: Turn | None = None
+    """Played as the next turn, in place of the actor's answer."""
+    pause: Callable[[State, str], bool] = lambda state, who: False
+    """Asked before each of the actor's turns. True returns the replay as it stands, with no ending."""
+
+
+class _Paused(Exception):
+    pass
+
+
 async def replay(
     world: World,
     actor: Model,
@@ -33,8 +62,22 @@ async def replay(
     persona: bool = True,
     look_up: LookUp | None = None,
     observe: Observer | None = None,
+    resume: Resumption | None = None,
 ) -> Replay:
-    return await _Engine(world, actor, world_model, settings, seed, persona, look_up, observe).run()
+    engine = _Engine(
+        world, actor, world_model, settings, seed, persona, look_up, observe, resume or Resumption()
+    )
+    return await engine.run()
+
+
+def open_scene(state: State) -> str | None:
+    """The place of the scene that is being played, or None between rounds."""
+    events = state.this_round()
+    if not events or any(isinstance(event, RoundClosed) for event in events):
+        return None
+    last = next(event for event in reversed(events) if isinstance(event, Acted | RoundOpened))
+    # The scene follows the last to leave.
+    return state.place_of(last.who) if isinstance(last, Acted) and not state.awake(last.place) else last.place
 
 
 def ending(state: State, cap: int) -> EndedBy | None:
@@ -60,8 +103,10 @@ class _Engine:
         persona: bool,
         look_up: LookUp | None,
         observe: Observer | None,
+        resume: Resumption,
     ) -> None:
-        self._state = State.of(world)
+        self._state = State.of(world, resume.events)
+        self._given, self._pause = resume.turn, resume.pause
         self._actor, self._world_model, self._settings = actor, world_model, settings
         self._seed, self._persona, self._observe = seed, persona, observe
         self._keeper = Worldkeeper(world_model, seed, look_up, settings.lookups)
@@ -70,14 +115,13 @@ class _Engine:
 
     async def run(self) -> Replay:
         cap = round_cap(self._state.world, self._settings)
-        while not (by := ending(self._state, cap)):
-            self._catch_up()
-            self._record(await self._timekeeper.propose(self._state))
-            self._catch_up()
-            await self._play_scene()
-            self._require_a_turn(cap)
-            await self._close_round(last=self._state.round >= cap)
-        self._record([Ended(by=by)])
+        with suppress(_Paused):
+            if open_scene(self._state):
+                await self._play_round(cap)
+            while not (by := ending(self._state, cap)):
+                await self._open_round()
+                await self._play_round(cap)
+            self._record([Ended(by=by)])
         return Replay(events=self._state.events)
 
     def _record(self, events: Iterable[Event]) -> None:
@@ -93,15 +137,20 @@ class _Engine:
     def _persona_of(self, name: str) -> Persona | None:
         return self._state.world.card(name).persona if self._persona else None
 
-    async def _play_scene(self) -> None:
+    async def _open_round(self) -> None:
+        self._catch_up()
+        self._record(await self._timekeeper.propose(self._state))
+        self._catch_up()
         place = next_scene(self._state)
         self._record(
             [RoundOpened(round=self._state.round + 1, place=place, present=self._state.awake(place))]
         )
-        while who := next_speaker(self._state, place):
+
+    async def _play_round(self, cap: int) -> None:
+        while (place := open_scene(self._state)) and (who := next_speaker(self._state, place)):
             await self._take_turn(who, place)
-            if not self._state.awake(place):
-                place = self._state.place_of(who)  # The scene follows the last to leave.
+        self._require_a_turn(cap)
+        await self._close_round(last=self._state.round >= cap)
 
     def _require_a_turn(self, cap: int) -> None:
         """A filter on one character costs only their turns. An actor that gives none at all has no replay."""
@@ -113,9 +162,14 @@ class _Engine:
                 "Try another --seed or --actor."
             )
 
-    async def _take_turn(self, who: str, place: str) -> None:
+    async def _answer(self, who: str) -> tuple[Turn | Unmeasured, str]:
         state = self._state
-        turn, call = await act(
+        if given := self._given:
+            self._given = None
+            return given, ""
+        if self._pause(state, who):
+            raise _Paused
+        return await act(
             self._actor,
             view_of(state, who, self._settings),
             self._persona_of(who),
@@ -123,6 +177,10 @@ class _Engine:
             seed=derive(self._seed, "turn", len(state.events)),
             urgent=True,
         )
+
+    async def _take_turn(self, who: str, place: str) -> None:
+        state = self._state
+        turn, call = await self._answer(who)
         if isinstance(turn, Unmeasured):
             self._record([Missed(round=state.round, who=who, why=turn)])
             return

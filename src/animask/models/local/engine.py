@@ -96,12 +96,12 @@ class Engine:
 
     async def _prompt(self, request: Request) -> list[int]:
         messages = [{"role": m.role, "content": chat.as_text(m.text)} for m in request.messages if m.text]
+        begun = messages.pop()["content"] if messages[-1]["role"] == "assistant" else ""
         laid = await self._server.post(
             "/apply-template", messages=messages, chat_template_kwargs=chat.SETTINGS
         )
-        return list(
-            (await self._server.post("/tokenize", content=laid["prompt"], add_special=True))["tokens"]
-        )
+        answer = await self._server.post("/tokenize", content=laid["prompt"] + begun, add_special=True)
+        return list(answer["tokens"])
 
     def _check_room(self, request: Request, prompt: int) -> None:
         needed = prompt + (_OPTION_ROOM if request.options else min(request.max_tokens, _LEAST_ROOM))
