@@ -12,8 +12,9 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from animask.api.estimates import estimate
-    from animask.api.judge_check import check_judge
+    from animask.api.judge_check import acheck_judge, check_judge
     from animask.api.labels import read_labels, sample_for_labels
+    from animask.api.play import Playroom
     from animask.api.reports import export, open_study, write_report
     from animask.api.stories import afreeze, freeze, read
     from animask.api.studies import arun, run
@@ -30,6 +31,7 @@ __all__ = [
     "FunctionModel",
     "InputError",
     "ModelSpec",
+    "Playroom",
     "Reply",
     "Request",
     "Results",
@@ -38,6 +40,7 @@ __all__ = [
     "StoryFailed",
     "Study",
     "Variant",
+    "acheck_judge",
     "afreeze",
     "arun",
     "check_judge",
@@ -56,8 +59,9 @@ __all__ = [
 
 _HOMES = {
     "api.estimates": ("estimate",),
-    "api.judge_check": ("check_judge",),
+    "api.judge_check": ("acheck_judge", "check_judge"),
     "api.labels": ("read_labels", "sample_for_labels"),
+    "api.play": ("Playroom",),
     "api.reports": ("export", "open_study", "write_report"),
     "api.stories": ("afreeze", "freeze", "read"),
     "api.studies": ("arun", "run"),

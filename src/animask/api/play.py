@@ -1,0 +1,274 @@
+"""Stepping into a story: forks, interviews, and talks with the characters of a book."""
+
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import ValidationError
+
+from animask.api.play_loop import KeptLoop
+from animask.api.stories import read
+from animask.errors import InputError
+from animask.play import comparing, conversations, forking
+from animask.play.library import Library
+from animask.play.moments import after_turn, before_turn, state_at
+from animask.play.originals import listings
+from animask.play.places import Place
+from animask.play.playing import OnEvent, Session, give
+from animask.play.records import Bookmark, Branch, Changes, Comparison, Conversation, Listing
+from animask.play.troupe import Troupe
+from animask.probes.measurements import Arm, DecisionPoint
+from animask.records import Record
+from animask.replay.events import Turn
+from animask.replay.state import State
+from animask.stories.story import Story
+from animask.study.mistakes import explained, only_known
+from animask.study.progress import Watcher, broadcast
+from animask.study.settings import ModelChoice, Where
+from animask.worlds.world import World
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Record)
+Which = str | Listing | Branch
+"""A replay or a branch, or its id."""
+
+
+class Playroom:
+    """A folder to play in. Its study may be finished, running or stopped, and a book needs none.
+
+    Everything is stored in the folder's play.sqlite, and nothing enters the study's figures or cost. The
+    journal and the models are opened when first needed and kept until the room is closed. Rooms on one loop
+    share the embedded model. Use `with` and the blocking methods, or `async with` and those that begin with
+    `a`. Methods that have no such twin call no model.
+
+    `model` plays in place of the study's own models, and reads books. `models` are those that a study cannot
+    store: its study.toml, or its functions and `ModelSpec`s. `budget` caps, in US dollars, all that play has
+    cost in this folder. `watch` is told of notices and downloads.
+    """
+
+    def __init__(
+        self,
+        folder: Where,
+        /,
+        *,
+        model: ModelChoice | None = None,
+        models: Iterable[ModelChoice] | Where = (),
+        budget: float | None = None,
+        watch: Watcher | None = None,
+    ) -> None:
+        self.folder = Path(folder)
+        if self.folder.is_file():
+            raise InputError(f"{self.folder} is a file. Name the folder of a study.")
+        self._library = Library(self.folder)
+        self._shelf = self._library.shelf
+        self._troupe = Troupe(self._shelf, model, models, budget, broadcast(watch))
+        self._busy: set[str] = set()
+        self._loop: KeptLoop | None = None
+
+    def replays(self) -> list[Listing]:
+        """The study's replays as they stand now, by story, condition and run."""
+        return listings(self.folder)
+
+    def branches(self) -> list[Branch]:
+        """Every fork, oldest first."""
+        return self._library.branches()
+
+    def branch(self, which: Which) -> Branch:
+        """A replay or a branch as it is stored now, with its events."""
+        return self._library.open(_id(which))[0]
+
+    def world(self, which: Which) -> World:
+        """The world that it is played in: masked, recast and with changed cards, where it is."""
+        return self.scene(which).world
+
+    def scene(self, which: Which, at: int | None = None) -> State:
+        """How things stand before turn `at`, or after the last event: who is where, and in what condition."""
+        branch, ground = self._library.open(_id(which))
+        count = (
+            len(branch.events) if at is None else before_turn(branch, at)[0] if at else after_turn(branch, 0)
+        )
+        return state_at(branch, ground, count)
+
+    def decisions(self, which: Which) -> tuple[DecisionPoint, ...]:
+        """The decision points with their stored draws. A branch has the study's, up to where it forked."""
+        return self._library.decisions(*self._library.open(_id(which)))
+
+    def fork(self, which: Which, /, at: int, **changes: Any) -> Branch:
+        """Store a new branch that keeps the turns before `at`, counted from 1. `play` then plays it.
+
+        `changes` are fields of `Changes`: `draw` and `number`, `turn`, `event`, `cards`, `recast`, `actor`,
+        `play` and `rounds`.
+        """
+        asked = _built(Changes, changes, "change")
+        parent, ground = self._library.open(_id(which))
+        points = self._library.decisions(parent, ground)
+        branch = forking.fork(parent, ground, at or 1, asked, points, self.branches() if asked.draw else ())
+        if asked.actor is not None:
+            self._troupe.check(asked.actor)
+        self._library.keep(parent, ground)
+        branch = branch.model_copy(update={"id": self._shelf.next_id(Branch, "b")})
+        self._shelf.put(branch.id, branch)
+        return branch
+
+    async def aplay(
+        self,
+        which: Which,
+        /,
+        turns: int | None = None,
+        *,
+        turn: Turn | dict[str, Any] | None = None,
+        on_event: OnEvent | None = None,
+    ) -> Branch:
+        """`play` on the caller's loop. Cancelling it loses nothing."""
+        if turns is not None and turns < 1:
+            raise InputError(f"{turns} turns cannot be played. Ask for 1 or more.")
+        with self._alone(_id(which)):
+            branch, ground = self._library.open(_id(which))
+            if branch.parent is None:
+                raise InputError(
+                    f"{branch.id} is the study's own replay, which never changes. Fork it first."
+                )
+            if turn is not None:
+                branch = give(branch, ground, turn if isinstance(turn, Turn) else _built(Turn, turn, "part"))
+                self._shelf.put(branch.id, branch)
+            if branch.ended_by or branch.waiting_for:
+                return branch
+            titles = self._troupe.actor_of(branch), self._troupe.stand_in or ground.world_model
+            async with self._troupe.engaged(*titles) as (actor, keeper):
+                branch = branch.model_copy(update={"actor": titles[0]})
+                return await Session(branch, ground, self._shelf, actor, keeper, on_event).play(turns)
+
+    def play(
+        self,
+        which: Which,
+        /,
+        turns: int | None = None,
+        *,
+        turn: Turn | dict[str, Any] | None = None,
+        on_event: OnEvent | None = None,
+    ) -> Branch:
+        """Play a branch on for `turns` turns, or to its end, or until it is `waiting_for` your character.
+
+        `turn` is your own next turn, for whoever is `up_next`. `on_event(event, branch)` is called with each
+        new event once it is stored.
+        """
+        return self._wait_for(self.aplay(which, turns, turn=turn, on_event=on_event))
+
+    def compare(self, first: Which, /, *others: Which) -> Comparison:
+        """What they share, where they part, and their turns from there on. One branch meets its parent."""
+        branches = [self.branch(one) for one in (first, *others)]
+        if not others:
+            if not branches[0].parent:
+                raise InputError(f"Name a branch to compare {branches[0].id} with.")
+            branches.insert(0, self.branch(branches[0].parent))
+        return comparing.compare(branches)
+
+    async def abookmark(self, story: Where | Story, /, until: Place) -> Bookmark:
+        """`bookmark` on the caller's loop."""
+        book = story if isinstance(story, Story) else read(story)
+        return await conversations.mark(self._library, self._troupe, book, until)
+
+    def bookmark(self, story: Where | Story, /, until: Place) -> Bookmark:
+        """Read a book up to a place, and find who can be talked to there. No model sees what follows.
+
+        `until` is a fraction (a float), the number of the last paragraph read (an int) or a quotation.
+        """
+        return self._wait_for(self.abookmark(story, until))
+
+    def bookmarks(self) -> list[Bookmark]:
+        return self._shelf.all(Bookmark)
+
+    def interview(
+        self,
+        source: Which | Bookmark,
+        /,
+        who: str,
+        *,
+        at: int | None = None,
+        arms: Sequence[Arm] | None = None,
+    ) -> Conversation:
+        """Store a new conversation with a character, after turn `at` or at a bookmark. `ask` puts questions.
+
+        Turn 0 is the freeze, and the default is the last. `arms` are `persona`, `default` (without the
+        persona) or both. The default is the one that the story was played with.
+        """
+        return conversations.begin(
+            self._library, _id(source), who, at, (arms,) if isinstance(arms, str) else arms
+        )
+
+    async def aask(self, conversation: str | Conversation, /, question: str) -> Conversation:
+        """`ask` on the caller's loop."""
+        with self._alone(_id(conversation)):
+            return await conversations.ask(
+                self._library, self._troupe, self.conversation(conversation), question
+            )
+
+    def ask(self, conversation: str | Conversation, /, question: str) -> Conversation:
+        """Put one more question. Its answers are in the last of the `exchanges`."""
+        return self._wait_for(self.aask(conversation, question))
+
+    def conversation(self, which: str | Conversation) -> Conversation:
+        if found := self._shelf.get(Conversation, _id(which)):
+            return found
+        raise InputError(f"{self.folder} has no conversation {_id(which)!r}.")
+
+    def conversations(self) -> list[Conversation]:
+        """Oldest first."""
+        return self._shelf.all(Conversation)
+
+    async def aclose(self) -> None:
+        """`close` on the caller's loop."""
+        try:
+            await self._troupe.aclose()
+        finally:
+            self._shelf.close()
+
+    def close(self) -> None:
+        """Store the calls in flight, and close the models and the journal."""
+        loop, self._loop = self._loop, None
+        try:
+            if loop:
+                loop.wait_for(self.aclose())
+        finally:
+            if loop:
+                loop.close()
+            self._shelf.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.aclose()
+
+    def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        self._loop = self._loop or KeptLoop()
+        return self._loop.wait_for(work)
+
+    @contextmanager
+    def _alone(self, id: str) -> Iterator[None]:
+        if id in self._busy:
+            raise InputError(f"{id} is still waiting for a model. Let that finish first.")
+        self._busy.add(id)
+        try:
+            yield
+        finally:
+            self._busy.remove(id)
+
+
+def _id(which: str | Listing | Branch | Bookmark | Conversation) -> str:
+    return which if isinstance(which, str) else which.id
+
+
+def _built(kind: type[R], fields: dict[str, Any], what: str) -> R:
+    only_known(fields, kind.model_fields, what)
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise explained(error) from None

@@ -1,0 +1,125 @@
+"""The characters of a book at a reader's place. The text is cut first, so no step here has the rest.
+
+A freeze would also draw up a ledger, processes and every card. A talk needs the cast, and then one card.
+"""
+
+from animask.errors import InputError, StoryFailed
+from animask.language import Language, units
+from animask.models.model import Model
+from animask.play.places import Place, read_until
+from animask.play.records import Bookmark
+from animask.records import Record
+from animask.seeds import digest
+from animask.stories.story import Story
+from animask.worlds.brief_cards import BriefCardWriter
+from animask.worlds.cards import CardWriter
+from animask.worlds.cast import Cast, Person, find_cast
+from animask.worlds.chronicle import chronicle_of
+from animask.worlds.digest import Digest, digest_of
+from animask.worlds.files.fields import suggestion
+from animask.worlds.names import key, mentions
+from animask.worlds.passages import passages_of
+from animask.worlds.stage import set_stage
+from animask.worlds.support import Support
+from animask.worlds.world import Ledger, World
+
+SEED = 0
+"""The same at every place, so that the notes on a long book's earlier pages come from the journal."""
+_SHORTEST = 50
+_LAST_WORDS = 160
+
+
+class Pages(Record):
+    """What has been read."""
+
+    title: str
+    language: Language
+    script: bool
+    speakers: tuple[str, ...]
+    passages: tuple[str, ...]
+    model: str
+    people: tuple[Person, ...] = ()
+
+
+def pages_of(story: Story, until: Place, model: str) -> tuple[Pages, Bookmark]:
+    """Both still without their cast."""
+    paragraphs, share = read_until(story, until)
+    text = "\n".join(paragraphs)
+    if len(units(text)) < _SHORTEST:
+        raise InputError(f'That is too little of "{story.title}" to know anyone by. Read on a little.')
+    pages = Pages(
+        title=story.title,
+        language=story.language,
+        script=story.kind == "script",
+        speakers=tuple(name for name in story.speakers if mentions([name], text) or name in text),
+        passages=passages_of(paragraphs, story.language),
+        model=model,
+    )
+    last = paragraphs[-1]
+    return pages, Bookmark(
+        id=f"p{digest(pages.model_dump_json())[:7]}",
+        title=story.title,
+        language=story.language,
+        share=share,
+        paragraph=len(paragraphs),
+        last_words=last if len(last) <= _LAST_WORDS else f"…{last[-_LAST_WORDS:].split(' ', 1)[-1]}",
+        cast=(),
+    )
+
+
+async def with_people(pages: Pages, model: Model) -> Pages:
+    brief = model.traits.probabilities
+    try:
+        cast = await find_cast(await _digest(pages, model), 6 if brief else 10, pages.speakers, brief=brief)
+    except StoryFailed as failure:
+        raise _in_a_readers_terms(failure) from None
+    # Someone who has only been spoken of has witnessed nothing, and would have nothing to go on.
+    people = (*cast.played, *(person for person in cast.minors if person.appears))
+    return pages.model_copy(update={"people": people})
+
+
+def person_in(pages: Pages, name: str) -> Person:
+    named = [one for one in pages.people if key(name) == key(one.name)]
+    meant = named or [one for one in pages.people if key(name) in map(key, one.aliases)]
+    if len(meant) == 1:
+        return meant[0]
+    # The same words whether or not they appear later, which would be a spoiler.
+    hint = suggestion(name, [one.name for one in meant or pages.people])
+    raise InputError(f"{name!r} is not among those whom you have met by this place. {hint}")
+
+
+async def world_of(pages: Pages, person: Person, model: Model) -> World:
+    """A world with this one card. All but the card is the same for everyone, and so is asked for once."""
+    brief, cast = model.traits.probabilities, Cast(pages.people, ())
+    support = Support(pages.passages, (name for one in cast.played for name in one.names))
+    try:
+        opening = await _digest(pages, model)
+        stage = await set_stage(opening, cast, brief=brief)
+        writer: CardWriter | BriefCardWriter = CardWriter(opening, cast, stage, support)
+        if brief:
+            chronicle = await chronicle_of(opening, cast, stage.present, support, script=pages.script)
+            writer = BriefCardWriter(opening, cast, stage, support, chronicle)
+        card = await writer.write(person)
+    except StoryFailed as failure:
+        raise _in_a_readers_terms(failure) from None
+    return World(
+        title=pages.title,
+        language=pages.language,
+        description=stage.description,
+        situation=stage.situation,
+        place=stage.places[0].name,
+        places=stage.places,
+        cast=(card,),
+        ledger=Ledger(tension=""),
+        facts=stage.facts,
+        passages=pages.passages,
+    )
+
+
+async def _digest(pages: Pages, model: Model) -> Digest:
+    return await digest_of(pages.passages, pages.language, model, SEED)
+
+
+def _in_a_readers_terms(failure: StoryFailed) -> StoryFailed:
+    cause = str(failure).partition(" Try ")[0].replace("the freeze", "this place")
+    return StoryFailed(f"{cause} Try another place, or another --model.")

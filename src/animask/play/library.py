@@ -1,0 +1,42 @@
+"""All that a folder holds to play with: the study's replays, and what play has added."""
+
+from pathlib import Path
+
+from animask.errors import InputError
+from animask.play.originals import Ground, original
+from animask.play.records import Branch
+from animask.play.shelf import Shelf
+from animask.probes.measurements import DecisionPoint
+
+
+class Library:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.shelf = Shelf(folder)
+
+    def branches(self) -> list[Branch]:
+        return [branch for branch in self.shelf.all(Branch) if branch.parent]
+
+    def open(self, id: str) -> tuple[Branch, Ground]:
+        """A replay is read from the study for as long as that has it, since it may have been finished."""
+        stored = self.shelf.get(Branch, id)
+        if not (stored and stored.parent) and (found := original(self.folder, id)):
+            return found
+        if stored and (ground := self.shelf.get(Ground, stored.replay)):
+            return stored, ground
+        raise InputError(
+            f"{self.folder} has no replay or branch {id!r}. `animask fork DIR --list` names them."
+        )
+
+    def keep(self, branch: Branch, ground: Ground) -> None:
+        """Copy a replay that something is about to be built on."""
+        if branch.parent is None and self.shelf.get(Branch, branch.id) != branch:
+            self.shelf.put(branch.id, ground)
+            self.shelf.put(branch.id, branch)
+
+    def decisions(self, branch: Branch, ground: Ground) -> tuple[DecisionPoint, ...]:
+        """The study's, as far as the branch has come to them by the same turns."""
+        points = ground.decisions
+        while branch.parent and (parent := self.shelf.get(Branch, branch.parent)):
+            points, branch = tuple(point for point in points if point.turn <= branch.at), parent
+        return points

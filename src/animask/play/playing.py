@@ -1,0 +1,121 @@
+"""Playing a branch on. It is stored after every event, and any interruption is taken up where it fell."""
+
+from collections.abc import Callable
+
+from animask.errors import InputError, StoryFailed
+from animask.models.model import Model
+from animask.play.forking import checked_turn
+from animask.play.moments import remembered, state_at, world_at
+from animask.play.originals import Ground
+from animask.play.records import Branch
+from animask.play.shelf import Shelf
+from animask.records import Unmeasured
+from animask.replay.acting import act
+from animask.replay.engine import Resumption, replay
+from animask.replay.events import Acted, Ended, Event, Turn
+from animask.replay.state import State
+from animask.replay.view import view_of
+from animask.seeds import derive
+from animask.worlds.archivist import Archivist
+
+OnEvent = Callable[[Event, Branch], None]
+"""Told of each new event once it is stored, with the branch that now ends in it."""
+
+
+def give(branch: Branch, ground: Ground, turn: Turn) -> Branch:
+    """The branch with a person's turn as its next."""
+    if not branch.up_next or branch.given or branch.firm < len(branch.events):
+        why = "has ended" if branch.ended_by else "is not between two turns. Play it on first"
+        raise InputError(f"No turn can be given, since {branch.id} {why}.")
+    turn = checked_turn(state_at(branch, ground, branch.firm), branch.up_next, turn)
+    return branch.model_copy(update={"given": (turn, "person")})
+
+
+class Session:
+    """One stretch of play. Seeds are the replay's own, so only what was changed makes a branch differ."""
+
+    def __init__(
+        self,
+        branch: Branch,
+        ground: Ground,
+        shelf: Shelf,
+        actor: Model,
+        keeper: Model,
+        on_event: OnEvent | None,
+    ) -> None:
+        self._branch, self._ground, self._shelf = branch, ground, shelf
+        self._actor, self._keeper, self._on_event = actor, keeper, on_event
+        self._archivist = Archivist(ground.frozen, keeper, ground.seed)
+        self._lookups = branch.lookups
+        self._last: int | None = None
+
+    async def play(self, turns: int | None) -> Branch:
+        ground = self._ground
+        self._last = None if turns is None else len(self._branch.turns) + turns
+        await self._draw_afresh()
+        branch, firm = self._branch, self._branch.firm
+        sizes = {
+            "rounds": branch.rounds or ground.settings.rounds,
+            "lookups": max(0, ground.settings.lookups - branch.lookups),
+        }
+        await replay(
+            world_at(branch, ground, firm),
+            self._actor,
+            self._keeper,
+            ground.settings.model_copy(update=sizes),
+            seed=ground.run_seed,
+            persona=branch.condition.persona,
+            look_up=self._look_up,
+            observe=self._observe,
+            resume=Resumption(
+                remembered(branch, ground, firm), branch.given and branch.given[0], self._pause
+            ),
+        )
+        return self._branch
+
+    async def _draw_afresh(self) -> None:
+        branch, ground = self._branch, self._ground
+        arm, number, who = branch.changes.draw, branch.changes.number or 0, branch.up_next
+        if not (arm and who) or branch.given or len(branch.turns) >= branch.at:
+            return
+        state = state_at(branch, ground, branch.firm)
+        turn, _ = await act(
+            self._actor,
+            view_of(state, who, ground.settings),
+            state.world.card(who).persona if arm == "persona" else None,
+            temperature=ground.settings.temperature,
+            seed=derive(ground.run_seed, "fork", branch.at, arm, number),
+            draw=number,
+            urgent=True,
+        )
+        if isinstance(turn, Unmeasured):
+            raise StoryFailed(
+                f"The reply of {self._actor.name} was {turn.reason}. Fork again for another draw."
+            )
+        self._store(given=(turn, "draw"))
+
+    async def _look_up(self, question: str) -> str:
+        self._lookups += 1
+        return await self._archivist.look_up(question)
+
+    def _pause(self, state: State, who: str) -> bool:
+        branch, count = self._branch, len(state.events)
+        if count > branch.firm or not branch.up_next:
+            self._store(firm=count, up_next=who, given=None, lookups=self._lookups)
+        return who == branch.changes.play or (self._last is not None and state.turns >= self._last)
+
+    def _observe(self, event: Event, before: State) -> None:
+        branch, index = self._branch, len(before.events)
+        if branch.events[index : index + 1] == (event,):  # An interrupted turn, being finished.
+            return
+        hands = {at: hand for at, hand in branch.hands.items() if at < index}
+        if branch.given and index == branch.firm and isinstance(event, Acted):
+            hands[index] = branch.given[1]
+        over = {"firm": index + 1, "up_next": None, "given": None} if isinstance(event, Ended) else {}
+        self._store(events=(*branch.events[:index], event), hands=hands, **over)
+        if self._on_event:
+            self._on_event(event, self._branch)
+
+    def _store(self, **fields: object) -> None:
+        self._branch = self._branch.model_copy(update=fields)
+        self._shelf.put(self._branch.id, self._branch)

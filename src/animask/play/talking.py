@@ -1,0 +1,83 @@
+"""A conversation with a character. It goes on from their context in the story, and nothing of it returns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from animask.language import estimate_tokens
+from animask.models.asking import Task, obtain
+from animask.models.model import Model
+from animask.models.prompting import Prompt, wording
+from animask.models.refusals import refuses_to_play
+from animask.models.shapes import Shape, about
+from animask.play.records import Conversation
+from animask.probes.measurements import Arm
+from animask.records import Unmeasured
+from animask.replay.acting import context
+from animask.replay.lines import recent
+from animask.replay.recollection import known_passages, recall
+from animask.replay.settings import ReplaySettings
+from animask.replay.state import State
+from animask.replay.view import view_of
+from animask.seeds import derive
+
+_WORDS = 50
+_PASSAGES = 3
+_PASSAGES_FOR_A_SMALL_MODEL = 2
+
+
+class _Answer(Shape):
+    answer: str
+
+
+_TALK = Task("talk", _Answer, room=80 + 5 * _WORDS, urgent=True)
+
+
+async def answer(
+    actor: Model,
+    state: State,
+    settings: ReplaySettings,
+    talk: Conversation,
+    arm: Arm,
+    question: str,
+    seed: int,
+) -> str | Unmeasured:
+    """Both arms draw under one seed and recall the same passages, so only the persona sets them apart."""
+    request = _TALK.request(
+        _prompt(actor, state, settings, talk, arm, question),
+        {"answer": about(3 * _WORDS)},
+        seed=derive(seed, "talk", len(talk.exchanges)),
+        temperature=settings.temperature,
+    )
+    found, call = await obtain(actor, request, _Answer.model_validate)
+    if isinstance(found, Unmeasured):
+        return found
+    if not found.answer or refuses_to_play(found.answer):
+        return Unmeasured(reason="refused" if found.answer else "unreadable", task=_TALK.name, call=call)
+    return found.answer
+
+
+def too_long(actor: Model, question: str) -> bool:
+    return estimate_tokens(question) > actor.traits.context // 8
+
+
+def _prompt(
+    actor: Model, state: State, settings: ReplaySettings, talk: Conversation, arm: Arm, question: str
+) -> Prompt:
+    world, who = state.world, talk.who
+    words = wording("play", "talk", world.language)
+    view = view_of(state, who, settings)
+    earlier, _ = known_passages(world, who, settings.passages)
+    most = _PASSAGES_FOR_A_SMALL_MODEL if actor.traits.probabilities else _PASSAGES
+    view = replace(view, recalled=tuple(recall(earlier, question, most)))
+    history: Sequence[str] = [
+        words("exchange", name=who, question=one.question, answer=said)
+        for one in talk.exchanges
+        if isinstance(said := one.answers[arm], str)
+    ]
+    persona = world.card(who).persona if arm == "persona" else None
+    goal = view.memory.goal if persona else ""
+    return context(view, persona).then(
+        words("aside", name=who, goal=goal),
+        *recent(history, actor.traits.context // 4),
+        words("ask", view=view, question=question, words=_WORDS),
+    )

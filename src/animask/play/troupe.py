@@ -1,0 +1,199 @@
+"""The models of play. Each is made on first use and kept, so the embedded one is loaded once."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from animask.errors import InputError, Stopped
+from animask.models.budget import Budget
+from animask.models.harness import Harness, harness
+from animask.models.journal import Journal, key_of
+from animask.models.local.embedded import DEFAULT, Embedded
+from animask.models.model import MOCK_FINGERPRINT, Model, Reply, Request
+from animask.models.spec import ModelSpec
+from animask.models.wrapper import Wrapper
+from animask.play.originals import study_in
+from animask.play.records import Branch
+from animask.play.shelf import Shelf
+from animask.study.company import bare_model
+from animask.study.progress import Notice, StudyEvent, Watcher
+from animask.study.roles import Roles, assign_roles
+from animask.study.settings import ModelChoice, Study, Where
+from animask.study.store import JOURNAL
+
+
+@dataclass(slots=True)
+class _Loaded:
+    model: Model
+    watchers: list[Watcher] = field(default_factory=list)
+
+
+_LOADED: dict[tuple[asyncio.AbstractEventLoop, str, int | None], _Loaded] = {}
+"""Embedded models take gigabytes, so the troupes of one loop share them."""
+
+
+class Troupe:
+    def __init__(
+        self,
+        shelf: Shelf,
+        model: ModelChoice | None,
+        models: Iterable[ModelChoice] | Where,
+        budget: float | None,
+        watch: Watcher,
+    ) -> None:
+        self._shelf, self._folder, self._watch = shelf, shelf.path.parent, watch
+        self._known: dict[str, Roles] = {}
+        self._bare: dict[str, Model] = {}
+        self._harnesses: dict[str, Harness] = {}
+        self._closing = AsyncExitStack()
+        self._cap = budget if budget is None else Budget(budget).cap
+        self._budget: Budget | None = None
+        if isinstance(models, str | Path):
+            study = Study.from_file(models)
+            roles = assign_roles(study, [])
+            self._known |= dict.fromkeys(roles.specs, roles)
+            models = [spec for spec in study.models.values() if spec.title not in roles.specs]
+        for choice in models:  # type: ignore[union-attr]
+            self._learn(choice)
+        self.stand_in = self._learn(model) if model else None
+        """Plays in place of the study's own models."""
+
+    def check(self, title: str) -> None:
+        """Refuse a name that is no model, before anything is stored under it."""
+        self._roles(title)
+
+    def actor_of(self, branch: Branch) -> str:
+        """An actor that a fork has named plays even where the study's models have a stand-in."""
+        named = branch.changes.actor or branch.actor != branch.condition.actor
+        return branch.actor if named else self.stand_in or branch.actor
+
+    def default(self) -> str:
+        """For a book: the model that was named, or else the study's world model, or else the embedded one."""
+        with study_in(self._folder) as study:
+            return self.stand_in or (study[1].design.world_model if study else DEFAULT)
+
+    @asynccontextmanager
+    async def engaged(self, *titles: str) -> AsyncIterator[list[Model]]:
+        used = [await self._harness(title) for title in titles]
+        try:
+            yield [_StudyFirst(one, self._folder / JOURNAL) for one in used]
+        except (Stopped, InputError):
+            # A harness that has stopped sends nothing more, and the next request may well succeed.
+            for title, one in zip(titles, used, strict=True):
+                if self._harnesses.get(title) is one:
+                    del self._harnesses[title]
+            raise
+
+    async def aclose(self) -> None:
+        """Store the calls that are being paid for, and close the models."""
+        self._harnesses.clear()
+        self._bare.clear()
+        await self._closing.aclose()
+
+    def _learn(self, choice: ModelChoice) -> str:
+        roles = assign_roles(Study(stories=[self._folder], model=choice), [])
+        self._known[roles.world_model] = roles
+        return roles.world_model
+
+    def _roles(self, title: str) -> Roles:
+        if title not in self._known:
+            self._learn(self._recovered(title) or title)
+        return self._known[title]
+
+    def _recovered(self, title: str) -> ModelSpec | None:
+        """A study records a model's name, temperature and reasoning, but never its address or its code."""
+        with study_in(self._folder) as study:
+            entry = study and next((one for one in study[1].models if one.name == title), None)
+            if not study or not entry:
+                return None
+            spec = ModelSpec(name=entry.model or title)
+            if spec.provider == "function":
+                raise InputError(
+                    f"{title} is a Python function, which the study could not store. Pass it in "
+                    "Playroom(folder, models=[...]), or name another model with --model."
+                )
+            if spec.name != title and spec.provider not in ("local", "mock"):
+                raise InputError(
+                    f"The study does not store the address and settings of {title} ({spec.name}). Give its "
+                    "study.toml with --models, or name another model with --model."
+                )
+            identity = next((call.identity for call in study[0].journal.calls() if call.model == title), None)
+        if identity is None:
+            return spec if spec.name == title else spec.model_copy(update={"label": title})
+        return ModelSpec(**json.JSONDecoder().raw_decode(identity)[0])
+
+    async def _harness(self, title: str) -> Harness:
+        roles = self._roles(title)
+        spec = roles.specs[title]
+        if title not in self._bare:
+            self._bare[title] = self._shared(spec) if spec.provider == "local" else self._own(spec, roles)
+        bare, journal = self._bare[title], self._shelf.journal
+        if isinstance(bare, Embedded) and not bare.traits.weights:
+            await bare.prepare()
+        if title not in self._harnesses:
+            if self._cap is not None and self._budget is None:
+                self._budget = Budget(self._cap, journal.spent())
+            made = harness(bare, spec, journal, self._budget, notify=self._notify)
+            self._harnesses[title] = made
+            self._closing.push_async_callback(_settle, made)
+        return self._harnesses[title]
+
+    def _notify(self, text: str) -> None:
+        self._watch(Notice(text=text))
+
+    def _own(self, spec: ModelSpec, roles: Roles) -> Model:
+        model = bare_model(spec, roles.functions, self._watch)
+        if close := getattr(model, "aclose", None):
+            self._closing.push_async_callback(close)
+        return model
+
+    def _shared(self, spec: ModelSpec) -> Model:
+        key = (asyncio.get_running_loop(), spec.name, spec.context)
+
+        def tell(event: StudyEvent) -> None:
+            for watcher in set(_LOADED[key].watchers if key in _LOADED else ()):
+                watcher(event)
+
+        async def leave() -> None:
+            loaded.watchers.remove(self._watch)
+            if not loaded.watchers and isinstance(model := _LOADED.pop(key).model, Embedded):
+                await model.aclose()
+
+        if key not in _LOADED:
+            _LOADED[key] = _Loaded(bare_model(spec, {}, tell))
+        loaded = _LOADED[key]
+        loaded.watchers.append(self._watch)
+        self._closing.push_async_callback(leave)
+        return loaded.model
+
+
+async def _settle(model: Harness) -> None:
+    drain = asyncio.create_task(model.drain())
+    try:
+        await asyncio.sleep(0)
+        if model.spec.provider == "local":  # It costs nothing, and may be waiting for a whole download.
+            drain.cancel()
+        await asyncio.wait([drain])
+    finally:
+        drain.cancel()
+
+
+class _StudyFirst(Wrapper):
+    """A call that the study has made is not paid for again, so a fork is free until it differs."""
+
+    def __init__(self, model: Harness, study: Path) -> None:
+        super().__init__(model)
+        self._harness, self._study = model, study
+
+    async def complete(self, request: Request) -> Reply:
+        model = self._harness
+        if self._study.is_file():
+            with Journal(self._study, read_only=True) as journal:
+                reply = journal.reply(key_of(model.identity, model.adjusted(request)))
+            # A rehearsal under a real model's name does not answer for that model.
+            if reply and (reply.fingerprint != MOCK_FINGERPRINT or model.spec.provider == "mock"):
+                return reply
+        return await model.complete(request)
