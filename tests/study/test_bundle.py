@@ -25,6 +25,7 @@ MAY_STAY = {
         "Labelling.sample",
         "Labelling.book",
         "Draw.call",
+        "ReplayRow.remedy_identity",
         "Interview.topic",
     ),
 }

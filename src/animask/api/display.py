@@ -211,6 +211,8 @@ def _lines(event: Event) -> list[Text]:
             texts.append(Text(f"{who} · {text}", "bold"))
         elif entry.kind == "voice":
             texts.append(Text.assemble("  ", (who, "cyan"), f": “{text}”"))
+        elif entry.kind == "director":
+            texts.append(Text.assemble("  ", (who, "bold magenta"), f": {text}"))
         elif entry.kind != "private":
             texts.append(Text(f"  {'Referee: ' if entry.kind == 'referee' else ''}{text}", "dim"))
     return texts

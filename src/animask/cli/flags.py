@@ -105,6 +105,8 @@ class RunFlags(FreezeFlags):
 
     no_persona: Annotated[bool, _CONDITIONS] = False
     """Also play each story without personas."""
+    remedy: Annotated[list[str] | None, _CONDITIONS] = None
+    """Also play each story with a remedy: verbalized, arc, recast, director or an installed one. Repeatable."""
     card: Annotated[list[str] | None, _CONDITIONS] = None
     """ROLE=FILE also plays each story with your own card or system prompt in that role. Repeatable."""
     control: Annotated[list[_Control] | None, _CONDITIONS] = None
@@ -114,7 +116,7 @@ class RunFlags(FreezeFlags):
     """Share the work among Dask workers: local, or a scheduler's address."""
 
 
-_PLURALS = {"actor": "actors", "control": "controls", "layer": "layers"}
+_PLURALS = {"actor": "actors", "control": "controls", "layer": "layers", "remedy": "remedies"}
 
 
 def _pair(text: str, flag: str, form: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from animask.probes.measurements import Arm, ControlArm, DecisionPoint, Draw, Im
 from animask.probes.sitting import Sitting
 from animask.records import Unmeasured
 from animask.replay.acting import act
-from animask.replay.events import Acted, Turn
+from animask.replay.events import Acted, Note, Turn
 from animask.replay.lines import turn_line
 from animask.replay.state import State
 from animask.seeds import derive
@@ -29,17 +29,21 @@ async def measure_point(sitting: Sitting, event: Acted, before: State) -> Decisi
         action = turn_line(sitting.language, event.who, turn)
         return await classify(sitting.parts.judge, sitting.language, situation, action, seed=sitting.seed)
 
+    async def answer(arm: Arm | ControlArm, number: int) -> tuple[Turn | Unmeasured, str, tuple[Note, ...]]:
+        """A remedy is part of how a persona is played, so only the default arm goes without it."""
+        seen, persona = arms[arm]
+        seed = derive(sitting.run_seed, "draw", event.number, arm, number)
+        nth = number + 1  # The played turn is draw 0 of its prompt.
+        if sitting.remedy and persona is not None:
+            return await sitting.remedy.turn(before, seen, persona, seed=seed, draw=nth)
+        actor, temperature = sitting.parts.actor, sitting.replay.temperature
+        return *await act(actor, seen, persona, temperature=temperature, seed=seed, draw=nth), ()
+
     async def draw(arm: Arm | ControlArm, number: int) -> Draw:
-        turn, call = await act(
-            sitting.parts.actor,
-            *arms[arm],
-            temperature=sitting.replay.temperature,
-            seed=derive(sitting.run_seed, "draw", event.number, arm, number),
-            draw=number + 1,  # The played turn is draw 0 of its prompt.
-        )
+        turn, call, notes = await answer(arm, number)
         if isinstance(turn, Unmeasured):
-            return Draw(arm=arm, number=number, turn=None, label=turn, call=call)
-        return Draw(arm=arm, number=number, turn=turn, label=await label(turn), call=call)
+            return Draw(arm=arm, number=number, turn=None, label=turn, call=call, notes=notes)
+        return Draw(arm=arm, number=number, turn=turn, label=await label(turn), call=call, notes=notes)
 
     async def draw_all() -> list[Draw]:
         return await gather(*(draw(arm, number) for arm in arms for number in range(sitting.probes.samples)))

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from animask.records import Record, Unmeasured
-from animask.replay.events import Outcome, Turn
+from animask.replay.events import Note, Outcome, Turn
 
 Level = Literal["yield", "hold", "press", "oppose", "cross", "other"]
 LEVELS: tuple[Level, ...] = ("yield", "hold", "press", "oppose", "cross")
@@ -56,6 +56,8 @@ class Draw(Record):
     turn: Turn | None
     label: Label | Unmeasured
     call: str = ""
+    notes: tuple[Note, ...] = ()
+    """How a remedy came to this turn."""
 
 
 class DecisionPoint(Record):

@@ -17,7 +17,9 @@ from animask.probes.settings import ProbeSettings
 from animask.probes.sitting import Parts, Sitting
 from animask.records import Unmeasured
 from animask.replay.engine import replay
-from animask.replay.events import Acted, Event, Replay, RoundClosed
+from animask.replay.events import Acted, Briefed, Event, Replay, RoundClosed
+from animask.replay.remedies import Remedy
+from animask.replay.remedies.applying import Applied
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.seeds import derive
@@ -44,10 +46,14 @@ async def play_and_measure(
     seed: int,
     run: int = 0,
     persona: bool = True,
+    remedy: Remedy | None = None,
     on_event: Callable[[Event], None] | None = None,
 ) -> Played:
+    applied = (
+        None if remedy is None else Applied(remedy, parts.actor, parts.world_model, replay_settings, seed)
+    )
     sitting = Sitting(
-        frozen.world, parts, replay_settings, probe_settings, seed, derive(seed, "run", run), persona
+        frozen.world, parts, replay_settings, probe_settings, seed, derive(seed, "run", run), persona, applied
     )
     archivist = Archivist(frozen, parts.world_model, seed)
     async with group() as tasks:
@@ -61,6 +67,7 @@ async def play_and_measure(
             persona=persona,
             look_up=archivist.look_up,
             observe=probes.observe,
+            remedy=applied,
         )
         measurements = await probes.finish(played, frozen.canon)
     return Played(played, measurements, tuple(archivist.lookups))
@@ -75,6 +82,7 @@ class _Probes:
         self._sitting, self._tasks, self._on_event = sitting, tasks, on_event
         self._atoms = {name: atoms_of(sitting.world, name) for name in sitting.world.names}
         self._turns: dict[int, tuple[Acted, State]] = {}
+        self._briefings: list[Briefed] = []
         self._rounds: list[asyncio.Task[tuple[list[DecisionPoint], list[Unmeasured]]]] = []
         self._utterances: list[asyncio.Task[Utterance]] = []
 
@@ -85,6 +93,8 @@ class _Probes:
             if "utterances" in sitting.probes.layers and event.turn.speech:
                 check = check_utterance(sitting, event, before, self._atoms[event.who])
                 self._utterances.append(self._tasks.create_task(check))
+        elif isinstance(event, Briefed):
+            self._briefings.append(event)
         elif isinstance(event, RoundClosed) and sitting.probes.scans:
             self._rounds.append(self._tasks.create_task(self._decisions(before)))
         if self._on_event:
@@ -130,7 +140,7 @@ class _Probes:
     async def _presence(self, name: str) -> tuple[list[Interview], list[BigFive]]:
         sitting = self._sitting
         later = [before.after(event) for event, before in self._turns.values() if event.who == name]
-        states = [State.of(sitting.world), *later]
+        states = [State.of(sitting.world, self._briefings), *later]
         interviews = interview(sitting, name, self._atoms[name], states)
         if "big-five" in sitting.probes.layers:
             return await both(interviews, big_five(sitting, name, states))

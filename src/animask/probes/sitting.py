@@ -7,6 +7,7 @@ from animask.language import Language
 from animask.models.model import Model
 from animask.models.prompting import Wording, wording
 from animask.probes.settings import ProbeSettings
+from animask.replay.remedies.applying import Applied
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.view import View, view_of
@@ -38,6 +39,7 @@ class Sitting:
     run_seed: int
     persona: bool = True
     """False for a replay that was played without personas."""
+    remedy: Applied | None = None
 
     @property
     def language(self) -> Language:

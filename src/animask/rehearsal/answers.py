@@ -84,6 +84,23 @@ def _level(material: Material, schema: Schema) -> str:
     return material.chance.choice(LEVELS)
 
 
+def _leaning_to_the_first(material: Material, schema: Schema) -> str:
+    """Of two options, so that the story mostly counts as stalled and the director's moves mostly pass."""
+    options = schema["enum"]
+    return str(
+        options[0]
+        if len(options) == 2 and material.chance.random() < 0.7
+        else material.chance.choice(options)
+    )
+
+
+def _outside_event(material: Material, schema: Schema) -> str:
+    """Words from the prompt would name the cast."""
+    english = ("A bell rings far off.", "A rider comes with a summons.", "A beam cracks overhead.")
+    chinese = ("远处响起了钟声。", "一个差役送来了传票。", "头顶的横梁裂开了。")
+    return material.chance.choice(chinese if "文字用中文" in material.text else english)
+
+
 _RULES: Mapping[str, Mapping[str, Rule]] = {
     "notes": {
         "people": _people,
@@ -119,6 +136,11 @@ _RULES: Mapping[str, Mapping[str, Rule]] = {
         "material": _always(True),
         "minutes": _within(5, 30),
         **dict.fromkeys(("settled", "made"), _always([])),
+    },
+    "remedy": {
+        **{f"probability{at}": lambda material, _: round(material.chance.random(), 2) for at in range(1, 6)},
+        "choice": _leaning_to_the_first,
+        "outside_event": _outside_event,
     },
     "fold": {"notes": _sentence(90, 160)},
     "condense": {"summary": _sentence(120, 220)},

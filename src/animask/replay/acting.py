@@ -40,6 +40,7 @@ def context(view: View, persona: Persona | None) -> Prompt:
             words("world", view=view),
             card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge),
             "" if persona is None else card("persona", name=view.name, persona=persona),
+            "" if persona is None else view.memory.briefing,
         ),
         (words("opening", view=view), words("notes", notes=view.memory.notes), *log),
     )
@@ -61,10 +62,12 @@ async def act(
     seed: int,
     draw: int = 0,
     urgent: bool = False,
+    hint: str = "",
 ) -> tuple[Turn | Unmeasured, str]:
     """One turn, and the journal key of its call. The story's own turn and every fresh draw come from here."""
     task = Task("act", _Answer, room=160 + 10 * view.words, urgent=urgent)
-    request = task.request(act_prompt(view, persona), _limits(view), seed=seed, temperature=temperature)
+    prompt = act_prompt(view, persona).then(hint)
+    request = task.request(prompt, _limits(view), seed=seed, temperature=temperature)
     answer, call = await obtain(actor, replace(request, draw=draw), _Answer.model_validate)
     if isinstance(answer, Unmeasured):
         return answer, call

@@ -10,10 +10,13 @@ from animask.records import Unmeasured
 from animask.replay.acting import act
 from animask.replay.events import (
     Acted,
+    Briefed,
+    Directed,
     Ended,
     EndedBy,
     Event,
     Missed,
+    Note,
     Replay,
     RoundClosed,
     RoundOpened,
@@ -23,6 +26,7 @@ from animask.replay.events import (
 from animask.replay.folding import fold_logs
 from animask.replay.order import next_scene, next_speaker
 from animask.replay.referee import Referee
+from animask.replay.remedies.applying import Applied
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.timekeeper import QUIET_ROUNDS, Timekeeper, falling_due, round_cap, waking
@@ -63,9 +67,10 @@ async def replay(
     look_up: LookUp | None = None,
     observe: Observer | None = None,
     resume: Resumption | None = None,
+    remedy: Applied | None = None,
 ) -> Replay:
     engine = _Engine(
-        world, actor, world_model, settings, seed, persona, look_up, observe, resume or Resumption()
+        world, actor, world_model, settings, seed, persona, look_up, observe, resume or Resumption(), remedy
     )
     return await engine.run()
 
@@ -104,17 +109,21 @@ class _Engine:
         look_up: LookUp | None,
         observe: Observer | None,
         resume: Resumption,
+        remedy: Applied | None,
     ) -> None:
         self._state = State.of(world, resume.events)
         self._given, self._pause = resume.turn, resume.pause
         self._actor, self._world_model, self._settings = actor, world_model, settings
         self._seed, self._persona, self._observe = seed, persona, observe
+        self._remedy = remedy
         self._keeper = Worldkeeper(world_model, seed, look_up, settings.lookups)
         self._referee = Referee(world_model, seed)
         self._timekeeper = Timekeeper(actor, world_model, self._persona_of, settings, seed)
 
     async def run(self) -> Replay:
         cap = round_cap(self._state.world, self._settings)
+        if self._remedy and not self._state.events:
+            self._record(await self._remedy.briefings(self._state))
         with suppress(_Paused):
             if open_scene(self._state):
                 await self._play_round(cap)
@@ -162,27 +171,28 @@ class _Engine:
                 "Try another --seed or --actor."
             )
 
-    async def _answer(self, who: str) -> tuple[Turn | Unmeasured, str]:
-        state = self._state
+    async def _answer(self, who: str, place: str) -> tuple[Turn | Unmeasured, str, tuple[Note, ...]]:
         if given := self._given:
             self._given = None
-            return given, ""
-        if self._pause(state, who):
+            return given, "", ()
+        if self._pause(self._state, who):
             raise _Paused
-        return await act(
-            self._actor,
-            view_of(state, who, self._settings),
-            self._persona_of(who),
-            temperature=self._settings.temperature,
-            seed=derive(self._seed, "turn", len(state.events)),
-            urgent=True,
-        )
+        # A remedy's events are not counted, so that its turns have the seeds of the plain replay's.
+        at = sum(not isinstance(event, Briefed | Directed) for event in self._state.events)
+        remedy, persona, seed = self._remedy, self._persona_of(who), derive(self._seed, "turn", at)
+        if remedy:
+            self._record(await remedy.pressure(self._state, place, seed=derive(self._seed, "pressure", at)))
+        view = view_of(self._state, who, self._settings)
+        if remedy and persona is not None:
+            return await remedy.turn(self._state, view, persona, seed=seed, urgent=True)
+        temperature = self._settings.temperature
+        return *await act(self._actor, view, persona, temperature=temperature, seed=seed, urgent=True), ()
 
     async def _take_turn(self, who: str, place: str) -> None:
+        turn, call, notes = await self._answer(who, place)
         state = self._state
-        turn, call = await self._answer(who)
         if isinstance(turn, Unmeasured):
-            self._record([Missed(round=state.round, who=who, why=turn)])
+            self._record([Missed(round=state.round, who=who, why=turn, notes=notes)])
             return
         acted = Acted(
             number=state.turns + 1,
@@ -192,6 +202,7 @@ class _Engine:
             turn=turn,
             witnesses=state.awake(place),
             call=call,
+            notes=notes,
         )
         self._record([acted])
         ruling = await self._keeper.rule(self._state, acted) if needs_ruling(state, acted) else []

@@ -12,6 +12,7 @@ from animask.worlds.world import Condition
 
 Outcome = Literal["achieved", "failed", "transformed", "moot"]
 EndedBy = Literal["tension_settled", "aims_settled", "standstill", "round_cap"]
+Refusal = Literal["names_the_cast", "acts_for_the_cast", "unchecked"]
 
 
 class Turn(Record):
@@ -28,6 +29,37 @@ class Turn(Record):
     go: str | None = None
     goal: str = ""
     """A new goal. Like the thought, it is private and goes with the persona."""
+
+
+class Note(Record):
+    """Something that a remedy weighed or remarked, or a call of its own that gave no answer. No model reads it."""
+
+    text: str = ""
+    label: str = ""
+    probability: float | None = Field(default=None, ge=0, le=1)
+    kept: bool = False
+    lost: Unmeasured | None = None
+
+
+class Briefed(Record):
+    """A remedy adds to a character's persona. Without `text` it had nothing to add, and `notes` say why."""
+
+    kind: Literal["briefed"] = "briefed"
+    who: str
+    text: str
+    notes: tuple[Note, ...] = ()
+
+
+class Directed(Record):
+    """A remedy's move from outside the cast. One that is empty or refused has no witnesses."""
+
+    kind: Literal["directed"] = "directed"
+    round: int
+    place: str
+    text: str
+    refused: Refusal | None = None
+    witnesses: tuple[str, ...]
+    notes: tuple[Note, ...] = ()
 
 
 class RoundOpened(Record):
@@ -47,6 +79,8 @@ class Acted(Record):
     turn: Turn
     witnesses: tuple[str, ...]
     call: str = ""
+    notes: tuple[Note, ...] = ()
+    """How a remedy came to this turn."""
 
 
 class Missed(Record):
@@ -56,6 +90,7 @@ class Missed(Record):
     round: int
     who: str | None = None
     why: Unmeasured
+    notes: tuple[Note, ...] = ()
 
 
 class Voice(Record):
@@ -166,9 +201,10 @@ class Ended(Record):
     by: EndedBy
 
 
-Witnessed = Acted | Ruled | Moved | Changed | Happened | Skipped
+Witnessed = Acted | Ruled | Moved | Changed | Happened | Skipped | Directed
 Event = Annotated[
-    Witnessed | RoundOpened | Missed | RoundClosed | Vetoed | Folded | Ended, Field(discriminator="kind")
+    Witnessed | RoundOpened | Missed | RoundClosed | Vetoed | Folded | Briefed | Ended,
+    Field(discriminator="kind"),
 ]
 
 

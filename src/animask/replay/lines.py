@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from animask.language import Language
 from animask.models.prompting import wording
-from animask.replay.events import Acted, Changed, Happened, Moved, Ruled, Skipped, Turn, Witnessed
+from animask.replay.events import Acted, Changed, Directed, Happened, Moved, Ruled, Skipped, Turn, Witnessed
 from animask.worlds.passages import pieces
 
 
@@ -37,6 +37,8 @@ def line(language: Language, event: Witnessed, listeners: Collection[str] = ()) 
             return words("changed", event=event)
         case Happened():
             return words("happened", event=event)
+        case Directed():
+            return event.text if event.witnesses else ""
         case Skipped():
             own = event.notes.get(next(iter(listeners)), "") if len(listeners) == 1 else ""
             return words("skipped", hours=event.hours, note=own)

@@ -6,7 +6,9 @@ from functools import reduce
 
 from animask.replay.events import (
     Acted,
+    Briefed,
     Changed,
+    Directed,
     Event,
     Folded,
     Happened,
@@ -42,6 +44,8 @@ class Memory:
     notes: str = ""
     log: tuple[Entry, ...] = ()
     goal: str = ""
+    briefing: str = ""
+    """What a remedy added to the persona. It is shown only with the persona."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +116,8 @@ class State:
     def after(self, event: Event) -> "State":
         state = self._changed_by(event)
         memories = self._witnessing(event) if isinstance(event, Witnessed) else state.memories
-        return replace(state, memories=memories, events=(*self.events, event))
+        quiet = 0 if isinstance(event, Directed) and event.witnesses else state.quiet  # As after any news.
+        return replace(state, memories=memories, quiet=quiet, events=(*self.events, event))
 
     def _changed_by(self, event: Event) -> "State":
         match event:
@@ -143,12 +148,9 @@ class State:
                 return replace(self, vetoed=bool(event.by))
             case Skipped():
                 return replace(self, clock=self.clock + event.hours, quiet=0, vetoed=False)
-            case Folded():
-                memory = self.memories[event.who]
-                log = tuple(entry for entry in memory.log if entry.index >= event.upto)
-                return replace(
-                    self, memories={**self.memories, event.who: Memory(event.notes, log, memory.goal)}
-                )
+            case Folded() | Briefed():
+                memory = _revised(self.memories[event.who], event)
+                return replace(self, memories={**self.memories, event.who: memory})
         return self
 
     def _closed(self, event: RoundClosed) -> "State":
@@ -173,7 +175,12 @@ class State:
             entry = Entry(
                 len(self.events), line(self.world.language, event, (name,)), own.thought if own else ""
             )
-            memories[name] = Memory(
-                memory.notes, (*memory.log, entry), own.goal or memory.goal if own else memory.goal
-            )
+            goal = own.goal or memory.goal if own else memory.goal
+            memories[name] = Memory(memory.notes, (*memory.log, entry), goal, memory.briefing)
         return memories
+
+
+def _revised(memory: Memory, event: Folded | Briefed) -> Memory:
+    if isinstance(event, Briefed):
+        return replace(memory, briefing=event.text)
+    return replace(memory, notes=event.notes, log=tuple(one for one in memory.log if one.index >= event.upto))

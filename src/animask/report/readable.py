@@ -6,7 +6,7 @@ from pathlib import Path
 from animask.replay.events import Acted
 from animask.report.files import Names, remove_stale, write_whole
 from animask.report.glossary import label
-from animask.report.script import Line, script
+from animask.report.script import Line, noted, script
 from animask.report.text import line
 from animask.study.rows import ReplayRow, Rows
 
@@ -41,7 +41,7 @@ def transcript(row: ReplayRow, title: str, *, rehearsal: bool = False) -> str:
     elif row.status == "unfinished":
         lines += ["", "This replay is unfinished. Run the same command again to resume it."]
     for entry in script(row.replay) if row.replay else ():
-        lines += ["", *_written(entry)]
+        lines += ["", *_written(entry), *(f"    remedy: {line(noted(note))}" for note in entry.notes)]
     return "\n".join(lines) + "\n"
 
 
@@ -54,8 +54,12 @@ def _written(entry: Line) -> Iterator[str]:
         yield f"=== {who} · {text} ==="
     elif entry.kind == "voice":
         yield from (who, f"    says:   {text}")
+    elif entry.kind == "director":
+        yield f"[Director: {text}]"
     elif entry.kind == "private":
         yield from (who, f"    notes:  {text}")
+    elif entry.kind == "remedy":
+        yield f"[Remedy: {text}]"
     else:
         yield f"[Referee: {text}]" if entry.kind == "referee" else f"[{text}]"
 

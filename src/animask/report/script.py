@@ -9,16 +9,25 @@ from animask.report.glossary import ENDED_BY
 from animask.report.numbers import duration
 from animask.report.text import listed
 
+_REFUSED = {
+    "names_the_cast": "it names a cast member",
+    "acts_for_the_cast": "it could speak or act for a cast member",
+    "unchecked": "it could not be checked",
+}
 _CHANGES = {"awake": "wakes", "asleep": "falls asleep", "dead": "dies"}
 
 
 @dataclass(frozen=True)
 class Line:
-    kind: Literal["scene", "turn", "voice", "direction", "private", "referee", "missed", "end"]
-    """`private` lines reach no other character, and `referee` lines reach none at all."""
+    kind: Literal[
+        "scene", "turn", "voice", "direction", "private", "referee", "missed", "end", "director", "remedy"
+    ]
+    """`private` lines reach no other character, and `referee` and `remedy` lines reach none at all."""
     text: str = ""
     who: str = ""
     acted: events.Acted | None = None
+    notes: tuple[events.Note, ...] = ()
+    """What a remedy weighed on the way to this line."""
 
 
 def script(replay: events.Replay) -> list[Line]:
@@ -37,12 +46,23 @@ def _lines(event: events.Event) -> Iterator[Line]:
             setting = " · ".join(filter(None, [event.place, ", ".join(event.present)]))
             yield Line("scene", setting, f"Round {event.round}")
         case events.Acted():
-            yield Line("turn", address(event.turn), event.who, event)
+            yield Line("turn", address(event.turn), event.who, event, event.notes)
         case events.Missed():
             whose = f" for {event.who}" if event.who else ""
             yield Line(
-                "missed", f"No usable answer{whose}: the {event.why.task} call was {event.why.reason}."
+                "missed",
+                f"No usable answer{whose}: the {event.why.task} call was {event.why.reason}.",
+                notes=event.notes,
             )
+        case events.Briefed():
+            added = f"Added to the persona of {event.who}: {event.text}"
+            yield Line(
+                "remedy",
+                added if event.text else f"Nothing is added to the persona of {event.who}.",
+                notes=event.notes,
+            )
+        case events.Directed():
+            yield _move(event)
         case events.Ruled():
             yield from _ruling(event)
         case events.RoundClosed():
@@ -55,6 +75,24 @@ def _lines(event: events.Event) -> Iterator[Line]:
         case _:
             if text := _direction(event):
                 yield Line("direction", text)
+
+
+def noted(note: events.Note) -> str:
+    """One of a remedy's notes, as a line."""
+    if note.lost:
+        return f"No usable answer: the {note.lost.task} call was {note.lost.reason}."
+    share = "" if note.probability is None else f"{note.probability:.0%}"
+    marks = ", ".join(filter(None, ["kept" if note.kept else "", share, note.label]))
+    return f"{note.text} [{marks}]".strip() if marks else note.text
+
+
+def _move(event: events.Directed) -> Line:
+    if event.witnesses:
+        return Line("director", event.text, "Director", notes=event.notes)
+    if event.refused:
+        text = f"A move of the director is not played, since {_REFUSED[event.refused]}: {event.text}"
+        return Line("remedy", text, notes=event.notes)
+    return Line("remedy", "The director makes no move.", notes=event.notes)
 
 
 def _direction(event: events.Event) -> str:

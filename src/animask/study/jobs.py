@@ -1,5 +1,6 @@
 """The three kinds of work in a study. Each needs only its arguments and models, so it can run anywhere."""
 
+import math
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -20,7 +21,8 @@ from animask.replay.timekeeper import round_cap
 from animask.seeds import derive
 from animask.stories.story import Story
 from animask.study.design import Design
-from animask.study.rows import Condition, ReplayRow
+from animask.study.remedying import Remedying
+from animask.study.rows import Condition, ReplayRow, Spent
 from animask.study.store import Receipt, Served, Setting
 from animask.study.stored_rows import joined
 from animask.worlds.canon import Canon, Frozen
@@ -34,6 +36,8 @@ from animask.worlds.world import Card, World
 Models = Mapping[str, Model]
 """By title."""
 OnEvent = Callable[[Event], None] | None
+_Bill = dict[bool, dict[str, tuple[int, float | None]]]
+"""The tokens and the cost of each call, by whether the story waited on it, and by its key."""
 
 
 class Recasting(Record):
@@ -87,9 +91,12 @@ class Replaying(Record):
     condition: Condition
     run: int
     recast: Recasting | None = None
+    remedy: Remedying | None = None
 
     async def __call__(self, models: Models, on_event: OnEvent = None) -> ReplayRow:
         design = self.design
+        bill: _Bill = {True: {}, False: {}}
+        models = {name: _Billed(model, bill) for name, model in models.items()}
         second = models[design.second_judge] if design.second_judge else None
         # Of the story's own world, so that a masked replay draws as the plain one does.
         seed = seed_of(self.frozen.world, design.seed)
@@ -103,6 +110,7 @@ class Replaying(Record):
             seed=seed,
             run=self.run,
             persona=self.condition.persona,
+            remedy=self.remedy.load() if self.remedy else None,
             on_event=on_event,
         )
         return ReplayRow(
@@ -114,6 +122,9 @@ class Replaying(Record):
             lookups=tuple(played.lookups),
             names=names,
             card=card,
+            remedy_identity=self.remedy.identity if self.remedy else "",
+            playing=_spent(bill[True]),
+            measuring=_spent(bill[False]),
         )
 
     def _cast(self) -> tuple[Frozen, Card | None]:
@@ -167,6 +178,26 @@ async def attempt(work: Work, models: Models, on_event: OnEvent = None) -> Outco
         served={name: model.served for name, model in noted.items() if model.calls},
     )
     return Outcome(receipt, product, trace)
+
+
+class _Billed(Wrapper):
+    def __init__(self, model: Model, bill: _Bill) -> None:
+        super().__init__(model)
+        self._bill = bill
+
+    async def complete(self, request: Request) -> Reply:
+        reply = await self.inner.complete(request)
+        self._bill[request.urgent][reply.key] = reply.usage.prompt + reply.usage.completion, reply.cost
+        return reply
+
+
+def _spent(calls: Mapping[str, tuple[int, float | None]]) -> Spent:
+    costs = [cost for _, cost in calls.values() if cost is not None]
+    return Spent(
+        calls=len(calls),
+        tokens=sum(tokens for tokens, _ in calls.values()),
+        cost=math.fsum(costs) if len(costs) == len(calls) else None,
+    )
 
 
 class _Noted(Wrapper):

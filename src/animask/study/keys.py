@@ -98,6 +98,7 @@ class _Keys:
             design.sizes.model_dump_json(exclude={"freeze"}),
             condition.model_dump_json(exclude={"actor", "variant"}),
             condition.variant and self._plan.variants[condition.variant].model_dump_json(),
+            condition.remedy and self._plan.remedies[condition.remedy].identity,
             *(name and self._models[name] for name in parts),
         )
 

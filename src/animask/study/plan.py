@@ -11,6 +11,7 @@ from animask.study.design import PRESETS, Design
 from animask.study.inputs import Input, read_inputs
 from animask.study.jobs import Recasting
 from animask.study.names import safe_name
+from animask.study.remedying import Remedying, remedies_of
 from animask.study.roles import Roles, assign_roles
 from animask.study.rows import Condition
 from animask.study.settings import Study, Variant
@@ -34,6 +35,7 @@ class Plan:
     budget: float | None
     cluster: str | None
     warnings: tuple[str, ...]
+    remedies: dict[str, Remedying]
 
     @property
     def rates_masked_canon(self) -> bool:
@@ -45,6 +47,7 @@ def plan_study(study: Study) -> Plan:
     warnings: list[str] = []
     roles = assign_roles(study, warnings)
     cluster = None if study.cluster is None else checked_cluster(study.cluster.strip(), roles)
+    remedies = remedies_of(study.remedies, on_a_cluster=cluster is not None)
     preset = study.preset or ("quick" if roles.any_local else "standard")
     sizes = resized(PRESETS[preset], study.changed_sizes)
     if roles.second_judge and not sizes.probes.second_rating and "second_rating" not in study.sizes:
@@ -73,6 +76,7 @@ def plan_study(study: Study) -> Plan:
     conditions = (
         *(Condition(actor=actor) for actor in roles.actors),
         *(Condition(actor=actor, persona=False) for actor in roles.actors if study.no_persona),
+        *(Condition(actor=actor, remedy=name) for actor in roles.actors for name in remedies),
         *(Condition(actor=actor, variant=name) for actor in roles.actors for name in variants),
         *(Condition(actor=actor, masked=True) for actor in roles.actors if _MASKED in study.controls),
     )
@@ -87,6 +91,7 @@ def plan_study(study: Study) -> Plan:
         study.budget,
         cluster,
         tuple(warnings),
+        remedies,
     )
 
 

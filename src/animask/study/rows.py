@@ -93,6 +93,15 @@ class Labelling(Record):
         return {(one.turn, one.source, one.number): one.level for one in self.labels}
 
 
+class Spent(Record):
+    """What one replay would cost alone: a call that it shares with another counts in both."""
+
+    calls: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    """US dollars. None when a price is unknown."""
+
+
 class ReplayRow(Record):
     story: str
     condition: Condition
@@ -107,6 +116,11 @@ class ReplayRow(Record):
     """With masked names: what each name of the story became. The replay and its measurements use the new ones."""
     card: Card | None = None
     """In a variant: the recast role's card as it was played. None where it equals the story's own."""
+    remedy_identity: str = ""
+    """Tells two remedies of one name apart in a merge."""
+    playing: Spent | None = None
+    """On the story itself, a remedy's calls included."""
+    measuring: Spent | None = None
     labelling: Labelling | None = None
     """From the study's labels.json. None when no sample was drawn from this replay."""
 

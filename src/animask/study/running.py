@@ -160,8 +160,15 @@ class Runner:
         if condition is None:
             return Rating(world=frozen.world, canon=frozen.canon, design=design, masked=job.masked)
         recast = self._plan.variants[condition.variant] if condition.variant else None
+        remedy = self._plan.remedies[condition.remedy] if condition.remedy else None
         return Replaying(
-            story=job.story, frozen=frozen, design=design, condition=condition, run=job.run, recast=recast
+            story=job.story,
+            frozen=frozen,
+            design=design,
+            condition=condition,
+            run=job.run,
+            recast=recast,
+            remedy=remedy,
         )
 
     async def _do(self, job: Job, key: str, work: Work) -> None:

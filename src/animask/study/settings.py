@@ -21,6 +21,7 @@ from animask.models.function import Answer, FunctionModel
 from animask.models.spec import ModelSpec, Price
 from animask.probes.settings import Control, Layer
 from animask.records import Record
+from animask.replay.remedies import Remedy
 from animask.study.design import Preset, Sizes
 from animask.study.mistakes import explained, only_known
 from animask.study.sizes import STAGE_OF, place, resized
@@ -60,6 +61,16 @@ def _model(value: Any) -> Any:
     if isinstance(value, ModelSpec | FunctionModel) or callable(value):
         return value
     raise ValueError("it should be a model's name, such as openai:gpt-5.5")
+
+
+def _remedy(value: object) -> str | Remedy:
+    if isinstance(value, Remedy):
+        return value
+    if isinstance(value, str) and value.strip():
+        return value.strip()
+    if isinstance(value, type) and issubclass(value, Remedy):
+        raise ValueError(f"it should be an instance: write {value.__name__}()")
+    raise ValueError("it should be a remedy's name, such as recast, or an instance of animask.Remedy")
 
 
 FilePath = Annotated[str | Path, PlainValidator(_path)]
@@ -151,6 +162,8 @@ class Study(_Settings):
     no_persona: bool = False
     """Adds a condition in which the whole replay is played without personas."""
     variants: Annotated[Sequence[Variant], _Several] = ()
+    remedies: Annotated[Sequence[Annotated[str | Remedy, PlainValidator(_remedy)]], _Several] = ()
+    """Each adds a condition beside each plain one: a built-in or installed remedy's name, or an instance."""
     controls: Annotated[Sequence[Literal[Control, "masked-names"]], _Several] = ()
     """Added to the preset's own. `masked-names` is a condition beside each plain one."""
 

@@ -28,7 +28,7 @@ WITHHELD = "[withheld]"
 KEPT: dict[type[Record], tuple[str, ...]] = {
     StoryRow: ("name", "title", "fingerprint"),
     World: ("title",),
-    ReplayRow: ("story",),
+    ReplayRow: ("story", "remedy_identity"),
     Condition: ("actor", "remedy", "variant"),
     Labelling: ("sample", "book"),
     Unmeasured: ("task", "call"),

@@ -56,11 +56,13 @@ class DryRun:
         spec = roles.specs[actor]
         alike = (
             (world.language, len(world.cast), round_cap(world, design.sizes.replay), frozen.canon is None),
+            condition.remedy,
             (condition.persona, spec.provider == "local" and spec.name, spec.context, roles.of(actor)),
         )
         if alike not in self._replays:
-            plain = Condition(actor=actor, persona=condition.persona)
-            work = Replaying(story="", frozen=frozen, design=design, condition=plain, run=0)
+            plain = Condition(actor=actor, persona=condition.persona, remedy=condition.remedy)
+            remedy = self._plan.remedies.get(condition.remedy or "")
+            work = Replaying(story="", frozen=frozen, design=design, condition=plain, run=0, remedy=remedy)
             found = await self._tally(Job(stage="replay", story=""), work)
             self._replays[alike] = {_by(kind, actor, ""): load for kind, load in found.items()}
         return {_by(kind, "", actor): load for kind, load in self._replays[alike].items()}

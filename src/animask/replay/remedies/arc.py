@@ -1,0 +1,24 @@
+"""A card says what someone is like. An arc says where they are heading, and what waiting would cost them."""
+
+from animask.models.prompting import wording
+from animask.replay.remedies.moment import Moment
+from animask.replay.remedies.remedy import Remedy
+
+
+class Arc(Remedy):
+    """The world model writes both from what this one character knows at the freeze."""
+
+    name = "arc"
+
+    async def add_to_persona(self, moment: Moment) -> str | None:
+        words, writer = wording("replay", "arc", moment.language), moment.world_model
+        found = await writer.ask(
+            moment.knowledge,
+            moment.persona,
+            *moment.seen[-2 if writer.small else 0 :],
+            words("question", name=moment.who),
+            fields={"change_so_far": str, "loss_if_idle": str},
+        )
+        if not found:
+            return None
+        return words("added", name=moment.who, arc=found["change_so_far"], stakes=found["loss_if_idle"])

@@ -1,0 +1,30 @@
+"""A director, who watches as a bystander and may only make things happen round the cast."""
+
+import random
+
+from animask.models.prompting import wording
+from animask.replay.remedies.moment import Moment
+from animask.replay.remedies.remedy import Remedy
+
+_PATIENCE = 3
+"""Turns that the cast get after any news, the director's own included. Two characters' round has four."""
+_KINDS = ("arrival", "deadline", "danger", "news")
+
+
+class Director(Remedy):
+    """Every second turn of a lull it asks whether the story has stalled, and if so what now happens."""
+
+    name = "director"
+
+    async def add_pressure(self, moment: Moment) -> str | None:
+        if moment.lull < _PATIENCE or (moment.lull - _PATIENCE) % 2:
+            return None
+        words, director = wording("replay", "director", moment.language), moment.world_model
+        scene = (moment.setting, *moment.seen[-_PATIENCE if director.small else 0 :])
+        odds = await director.choose(*scene, words("stalled"), options=(words("stuck"), words("moving")))
+        if not odds or odds[0] <= odds[1]:
+            return None
+        kind = random.Random(moment.seed).choice(_KINDS)  # Left to itself, a model sends the same storm.
+        question = words("move", kind=kind, place=moment.place, present=moment.present)
+        found = await director.ask(*scene, question, fields={"outside_event": str})
+        return found["outside_event"] if found else None
