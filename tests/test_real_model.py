@@ -12,7 +12,8 @@ pytestmark = pytest.mark.real_model
 MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def test_a_story_is_frozen_replayed_and_measured_and_a_second_run_makes_no_call(tmp_path):
+def test_a_story_is_frozen_replayed_and_measured_and_a_second_run_makes_no_call(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANIMASK_LLAMA_SERVER", "off")
     settings = {"model": MODEL, "out": tmp_path, "rounds": 1, "sizes": {"cast": 2, "checkpoints": 1}}
     first = animask.run(FERRY, **settings)
     (replay,), (condition,) = first.replays, first.conditions

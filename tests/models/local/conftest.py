@@ -101,6 +101,11 @@ def one_thread(monkeypatch):
     monkeypatch.setenv("ANIMASK_THREADS", "1")
 
 
+@pytest.fixture(autouse=True)
+def no_native_build(monkeypatch):
+    monkeypatch.setenv("ANIMASK_LLAMA_SERVER", "off")
+
+
 @pytest.fixture
 def weights():
     return make_weights()

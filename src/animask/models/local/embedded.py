@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from animask.errors import InputError
 from animask.models.local import chat
 from animask.models.local.header import read_header
+from animask.models.local.native import find_native
 from animask.models.local.queueing import Queue
 from animask.models.local.source import Repository, parse
 from animask.models.local.threads import chosen_threads
@@ -26,6 +27,7 @@ CONTEXT = 16_384
 def check(name: str) -> None:
     """Raise `InputError` for whatever is wrong with a `local:` name that needs no network to see."""
     chosen_threads()
+    find_native()
     if isinstance(source := parse(name), Path):
         read_header(source)
 
@@ -83,10 +85,11 @@ class Embedded:
         await self._file()
 
     async def complete(self, request: Request) -> Reply:
-        async with self._queue.turn(request):
+        async with self._queue.turn(request) as turn:
             if not (self._engine and self._server and self._server.alive):
                 self._engine = await self._start()
-            return await self._engine.complete(request)
+                self._queue.restart_clock()
+            return await self._engine.complete(request, turn)
 
     async def aclose(self) -> None:
         """Stop the model at once, even in the middle of a call. A later call starts it again."""
@@ -96,15 +99,22 @@ class Embedded:
 
     async def _start(self) -> "Engine":
         from animask.models.local.engine import Engine
-        from animask.models.local.server import Server
+        from animask.models.local.runtimes import start
 
         await self.aclose()
         file = await self._file()
         header = read_header(file)
         context = min(self._context, header.context)
-        server = self._server = Server(file, context, chat.template(header))
+
+        def launch(program: Path | None) -> "Server":
+            from animask.models.local.server import Server
+
+            # Kept at once, so that `aclose` can stop it while it loads.
+            self._server = Server(file, context, chat.template(header), program)
+            return self._server
+
         try:
-            await server.start()
+            server = await start(launch, file, self._notify)
         except BaseException:
             await self.aclose()
             raise

@@ -1,7 +1,6 @@
-"""Requests to replies, on a running server. One call at a time."""
+"""Requests to replies, on a running server."""
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from animask.models.faults import Overflowed
 from animask.models.local import chat
 from animask.models.local.composing import Composer
 from animask.models.local.prefixes import Prefixes
+from animask.models.local.queueing import Turn
 from animask.models.local.server import Server
 from animask.models.model import Reply, Request, Usage
 from animask.seeds import derive
@@ -44,23 +44,31 @@ class _Draft:
     """One reply, written in pieces after its prompt."""
 
     server: Server
+    prefixes: Prefixes
+    turn: Turn
+    slot: int
     request: Request
     prompt: list[int]
     room: int
+    context: int
     pieces: int = 0
     written: int = 0
-    cached: int = 0
+    cached: int | None = None
     cut: bool = False
 
     async def write(self, so_far: str, grammar: str, stops: Sequence[str], most: int | None) -> str:
         reply = (await self.server.post("/tokenize", content=so_far, parse_special=False))["tokens"]
         if (room := self.room - len(reply)) <= 0:
             raise _OutOfRoom(so_far)
-        answer = await self.server.post(
-            "/completion",
-            prompt=[*self.prompt, *reply],
-            id_slot=0,
-            cache_prompt=True,
+        tokens = [*self.prompt, *reply]
+        # Alone, a call reads its prompt in the same pass as it begins its reply.
+        if alone := not self.pieces and self.slot == 0 and self.turn.alone:
+            await self.turn.reserve(len(self.prompt) + self.room, self.context)
+            await self.prefixes.make_way(self.prompt)
+        elif not self.pieces:
+            await self._join(tokens[:-1])
+        answer = await self._run(
+            tokens,
             n_predict=most or room,
             grammar=grammar,
             stop=list(stops),
@@ -69,8 +77,9 @@ class _Draft:
             **_SAMPLING,
             **({} if most else _NO_PARROTING if self.request.temperature else _NO_LOOPING),
         )
-        if not self.pieces:
-            self.cached = min(len(self.prompt), len(self.prompt) + len(reply) - answer["timings"]["prompt_n"])
+        if alone:
+            self.prefixes.holds(self.slot, self.prompt)
+            await self.turn.settled()
         self.pieces += 1
         self.written += answer["tokens_predicted"]
         text: str = answer["content"]
@@ -78,21 +87,41 @@ class _Draft:
             raise _OutOfRoom(so_far + text)
         return text
 
+    async def _join(self, opening: list[int]) -> None:
+        """Read what no other call has, and pass it on. The last token is left for the first step together."""
+        copied = await self.prefixes.find(opening)
+        await self.turn.reserve(max(copied, len(self.prompt) + self.room), self.context)
+        known = await self.prefixes.copy(self.slot, opening)
+        if known < len(opening):
+            await self._run(opening, n_predict=1, temperature=0, logit_bias=await _plain(self.server))
+        self.prefixes.holds(self.slot, opening)
+        if known < len(opening):
+            await self.prefixes.publish(self.slot)
+        await self.turn.settled()
+
+    async def _run(self, tokens: list[int], **settings: object) -> dict[str, Any]:
+        answer = await self.server.post(
+            "/completion", prompt=tokens, id_slot=self.slot, cache_prompt=True, **settings
+        )
+        if self.cached is None:
+            self.cached = min(len(self.prompt), len(tokens) - answer["timings"]["prompt_n"])
+        return answer
+
 
 class Engine:
     def __init__(self, server: Server, name: str, context: int, limit: int) -> None:
         """`context` is what the server was given, and `limit` the most that the model could take."""
         self._server, self._name, self._context, self._limit = server, name, context, limit
         self._prefixes = Prefixes(server)
-        self._words: dict[str, tuple[int, ...]] = {}
 
-    async def complete(self, request: Request) -> Reply:
-        started = time.perf_counter()
+    async def complete(self, request: Request, turn: Turn) -> Reply:
         tokens = await self._prompt(request)
         self._check_room(request, len(tokens))
-        reply = await (self._weigh(request, tokens) if request.options else self._write(request, tokens))
-        seconds = time.perf_counter() - started
-        return reply.model_copy(update={"served": self._name, "cost": 0.0, "seconds": seconds})
+        reply = await (
+            self._weigh(request, tokens) if request.options else self._write(request, tokens, turn)
+        )
+        facts = {"served": self._name, "fingerprint": self._server.runtime, "cost": 0.0}
+        return reply.model_copy(update={**facts, "seconds": turn.seconds})
 
     async def _prompt(self, request: Request) -> list[int]:
         messages = [{"role": m.role, "content": chat.as_text(m.text)} for m in request.messages if m.text]
@@ -117,41 +146,35 @@ class Engine:
             f"is {self._context:,}. {remedy}"
         )
 
-    async def _run(self, tokens: list[int], **settings: object) -> dict[str, Any]:
-        await self._prefixes.make_way(tokens)
-        answer = await self._server.post(
-            "/completion", prompt=tokens, id_slot=0, cache_prompt=True, **settings
-        )
-        self._prefixes.holds(tokens)
-        return answer
-
-    async def _write(self, request: Request, tokens: list[int]) -> Reply:
+    async def _write(self, request: Request, tokens: list[int], turn: Turn) -> Reply:
         room = min(request.max_tokens, self._context - len(tokens) - 1)
-        await self._prefixes.make_way(tokens)
-        draft = _Draft(self._server, request, tokens, room)
-        composer = Composer(draft.write)
-        try:
-            if request.schema:
-                await composer.value(request.schema)
-            text = composer.text if request.schema else chat.final_answer(await draft.write("", "", (), None))
-        except _OutOfRoom as cut:
-            text, draft.cut = cut.text, True
-        if draft.pieces:
-            self._prefixes.holds(tokens)
+        with self._prefixes.slot() as slot:
+            draft = _Draft(self._server, self._prefixes, turn, slot, request, tokens, room, self._context)
+            composer = Composer(draft.write)
+            try:
+                if request.schema:
+                    await composer.value(request.schema)
+                    text = composer.text
+                else:
+                    text = chat.final_answer(await draft.write("", "", (), None))
+            except _OutOfRoom as cut:
+                text, draft.cut = cut.text, True
         return Reply(
             text=text,
             finish="length" if draft.cut else "stop",
-            usage=Usage(prompt=len(tokens), cached=draft.cached, completion=draft.written),
+            usage=Usage(prompt=len(tokens), cached=draft.cached or 0, completion=draft.written),
             sent={"max_tokens": room} if room < request.max_tokens else {},
         )
 
     async def _weigh(self, request: Request, tokens: list[int]) -> Reply:
         spellings = [
-            (option, await self._tokens(text))
+            (option, await self._server.tokens(text))
             for option in request.options
             for text in _ways_to_write(option, request.options)
         ]
+        await self._prefixes.make_way(tokens)
         top, cached = await self._next(tokens, max(_TOP, request.logprobs))
+        self._prefixes.holds(0, tokens)
         odds = await self._odds(tokens, top, spellings)
         total = sum(odds.values())
         shares = {option: odds.get(option, 0.0) / total for option in request.options} if total else {}
@@ -195,21 +218,27 @@ class Engine:
 
     async def _next(self, tokens: list[int], count: int) -> tuple[dict[int, float], int]:
         """Log probabilities of the next token, likeliest first, and how many tokens were cached."""
-        # The server reports nothing if it samples part of a character, so it is made to sample a plain one.
-        # The probabilities are taken before this bias.
-        plain = (await self._tokens("a"))[0]
-        answer = await self._run(
-            tokens, n_predict=1, n_probs=count, temperature=0, logit_bias=[[plain, 1000]]
+        answer = await self._server.post(
+            "/completion",
+            prompt=tokens,
+            id_slot=0,
+            cache_prompt=True,
+            n_predict=1,
+            n_probs=count,
+            temperature=0,
+            logit_bias=await _plain(self._server),
         )
         top = answer["completion_probabilities"][0]["top_logprobs"]
         cached = len(tokens) - answer["timings"]["prompt_n"]
         return {entry["id"]: entry["logprob"] for entry in top if entry["logprob"] is not None}, cached
 
-    async def _tokens(self, text: str) -> tuple[int, ...]:
-        if text not in self._words:
-            answer = await self._server.post("/tokenize", content=text, parse_special=False)
-            self._words[text] = tuple(answer["tokens"])
-        return self._words[text]
+
+async def _plain(server: Server) -> list[list[int]]:
+    """A bias to a plain token, since the server reports nothing if it samples part of a character.
+
+    Probabilities are taken before it.
+    """
+    return [[(await server.tokens("a"))[0], 1000]]
 
 
 def _ways_to_write(option: str, options: Sequence[str]) -> list[str]:

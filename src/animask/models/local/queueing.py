@@ -1,72 +1,163 @@
-"""The order in which waiting calls get the model: the story's own first, then whichever is warmest."""
+"""The order in which waiting calls get the model: the story's own first, then whichever is warmest.
+
+Calls that write text run together, since a step for four costs little more than a step for one. They come
+in one at a time, so that each finds what the last has read. A call for probabilities runs alone.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
 from animask.models.flight import waiting
-from animask.models.local.prefixes import shared
+from animask.models.local.prefixes import SLOTS, shared
 from animask.models.model import Request
 
 _GRACE = 0.05
-"""Seconds for which the model is kept for the story, whose next call is made once it has read the last."""
+"""Seconds for which the model is kept for a caller whose next call is made once it has read the last."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Call:
-    urgent: bool
-    text: str
-    turn: asyncio.Future[None]
+class Turn:
+    """One call's time with the model. No other call comes in until it has `settled`."""
+
+    def __init__(self, queue: "Queue", request: Request) -> None:
+        self._queue = queue
+        self.urgent, self.writes = request.urgent, not request.options
+        messages = [f"{message.role}\0{message.text}\0" for message in request.messages]
+        self.text = "".join(messages)
+        begun = not self.writes and request.messages[-1].role == "assistant"
+        self.question = "".join(messages[:-1]) if begun else None
+        """Shared by calls for probabilities that differ only in how the answer begins."""
+        self.admitted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.cells = 0
+        self._seconds = 0.0
+
+    @property
+    def alone(self) -> bool:
+        """No other call is running, or is ready to join this one."""
+        return self._queue._running == [self] and self._queue._next() is None
+
+    @property
+    def seconds(self) -> float:
+        """Its share of the time so far. Calls that run together split each moment evenly."""
+        self._queue._charge()
+        return self._seconds
+
+    async def reserve(self, cells: int, context: int) -> None:
+        """Wait until the running calls leave room in the context for so many tokens."""
+        queue = self._queue
+
+        def fits() -> bool:
+            return sum(turn.cells for turn in queue._running) + min(cells, context) <= context
+
+        if not fits():
+            queue._crowded = True
+            queue._announce()
+            try:
+                await queue._until(fits)
+            finally:
+                queue._crowded = False
+        self.cells = cells
+
+    async def settled(self) -> None:
+        """Let the next calls in, and wait for them, so that all take their first step together."""
+        queue = self._queue
+        queue._entering = None
+        queue._admit()
+        await queue._until(lambda: queue._entering is None or queue._crowded)
 
 
 class Queue:
     def __init__(self, grace: float = _GRACE) -> None:
         self._grace = grace
-        self._calls: list[_Call] = []
-        self._busy = False
-        self._last = ""
-        self._kept: asyncio.TimerHandle | None = None
+        self._waiting: list[Turn] = []
+        self._running: list[Turn] = []
+        self._entering: Turn | None = None
+        self._crowded = False
+        self._last: Turn | None = None
+        self._kept: tuple[Turn, asyncio.TimerHandle] | None = None
+        self._changed = asyncio.Event()
+        self._charged = 0.0
 
     @asynccontextmanager
-    async def turn(self, request: Request) -> AsyncIterator[None]:
-        text = "".join(f"{message.role}\0{message.text}\0" for message in request.messages)
-        call = _Call(request.urgent, text, asyncio.get_running_loop().create_future())
+    async def turn(self, request: Request) -> AsyncIterator[Turn]:
+        turn = Turn(self, request)
         with waiting():
-            self._calls.append(call)
+            self._waiting.append(turn)
             self._admit()
             try:
-                await call.turn
+                await turn.admitted
             except asyncio.CancelledError:
-                if not call.turn.cancelled():
-                    self._leave(call)
+                if turn.admitted.cancelled():
+                    self._admit()  # It may have kept others out of a batch.
+                else:
+                    self._leave(turn)
                 raise
         try:
-            yield
+            yield turn
         finally:
-            self._leave(call)
+            self._leave(turn)
 
-    def _leave(self, call: _Call) -> None:
-        self._busy = False
-        if call.urgent:
-            self._kept = asyncio.get_running_loop().call_later(self._grace, self._release)
+    def restart_clock(self) -> None:
+        """Loading the model is no part of any call."""
+        self._charged = time.perf_counter()
+
+    def _leave(self, turn: Turn) -> None:
+        self._charge()
+        self._running.remove(turn)
+        if self._entering is turn:
+            self._entering = None
+        if turn.urgent or turn.question:
+            self._stop_keeping()
+            self._kept = turn, asyncio.get_running_loop().call_later(self._grace, self._release)
         self._admit()
+
+    def _stop_keeping(self) -> None:
+        if self._kept:
+            self._kept[1].cancel()
+            self._kept = None
 
     def _release(self) -> None:
         self._kept = None
         self._admit()
 
     def _admit(self) -> None:
-        self._calls = [call for call in self._calls if not call.turn.cancelled()]
-        if self._busy or not self._calls:
-            return
+        if self._entering is None and (turn := self._next()):
+            self._stop_keeping()
+            self._charge()
+            self._waiting.remove(turn)
+            self._running.append(turn)
+            self._entering = self._last = turn
+            turn.admitted.set_result(None)
+        self._announce()
+
+    def _next(self) -> Turn | None:
+        self._waiting = [turn for turn in self._waiting if not turn.admitted.cancelled()]
+        if len(self._running) == SLOTS or not all(turn.writes for turn in self._running):
+            return None
+        ready = self._waiting
+        kept = self._kept[0] if self._kept else None
+        # A probe that joined the story's call would hold it up while its own prompt was read.
+        if any(turn.urgent for turn in (*ready, *self._running)) or (kept and kept.urgent):
+            ready = [turn for turn in ready if turn.urgent]
+        elif kept:
+            ready = [turn for turn in ready if turn.question == kept.question]
+        if self._running:
+            ready = [turn for turn in ready if turn.writes]
+        last = self._last.text if self._last else ""
         # Of equals, max takes the first to have come.
-        call = max(self._calls, key=lambda call: (call.urgent, shared(call.text, self._last)))
-        if self._kept:
-            if not call.urgent:
-                return
-            self._kept.cancel()
-            self._kept = None
-        self._calls.remove(call)
-        self._busy, self._last = True, call.text
-        call.turn.set_result(None)
+        return max(ready, key=lambda turn: shared(turn.text, last), default=None)
+
+    def _charge(self) -> None:
+        now = time.perf_counter()
+        for turn in self._running:
+            turn._seconds += (now - self._charged) / len(self._running)
+        self._charged = now
+
+    def _announce(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def _until(self, holds: Callable[[], bool]) -> None:
+        while not holds():
+            await self._changed.wait()
