@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from animask.models.function import FunctionModel
     from animask.models.model import Reply, Request
     from animask.models.spec import ModelSpec
+    from animask.replay.remedies import Moment, Remedy
     from animask.study.results_records import Results
     from animask.study.settings import Source, Study, Variant
     from animask.worlds.files import read_world, write_world
@@ -31,7 +32,9 @@ __all__ = [
     "FunctionModel",
     "InputError",
     "ModelSpec",
+    "Moment",
     "Playroom",
+    "Remedy",
     "Reply",
     "Request",
     "Results",
@@ -69,6 +72,7 @@ _HOMES = {
     "models.function": ("FunctionModel",),
     "models.model": ("Reply", "Request"),
     "models.spec": ("ModelSpec",),
+    "replay.remedies": ("Moment", "Remedy"),
     "study.results_records": ("Results",),
     "study.settings": ("Source", "Study", "Variant"),
     "worlds.files": ("read_world", "write_world"),

@@ -12,15 +12,16 @@ from animask.api.stories import read
 from animask.errors import InputError
 from animask.play import comparing, conversations, forking
 from animask.play.library import Library
-from animask.play.moments import after_turn, before_turn, state_at
+from animask.play.moments import before_turn, state_at
 from animask.play.originals import listings
 from animask.play.places import Place
-from animask.play.playing import OnEvent, Session, give
+from animask.play.playing import OnEvent, Session, give, remedy_of
 from animask.play.records import Bookmark, Branch, Changes, Comparison, Conversation, Listing
 from animask.play.troupe import Troupe
 from animask.probes.measurements import Arm, DecisionPoint
 from animask.records import Record
 from animask.replay.events import Turn
+from animask.replay.remedies import Remedy
 from animask.replay.state import State
 from animask.stories.story import Story
 from animask.study.mistakes import explained, only_known
@@ -43,8 +44,9 @@ class Playroom:
     `a`. Methods that have no such twin call no model.
 
     `model` plays in place of the study's own models, and reads books. `models` are those that a study cannot
-    store: its study.toml, or its functions and `ModelSpec`s. `budget` caps, in US dollars, all that play has
-    cost in this folder. `watch` is told of notices and downloads.
+    store: its study.toml, or its functions and `ModelSpec`s. `remedies` are likewise its own `Remedy`
+    objects. `budget` caps, in US dollars, all that play has cost in this folder.
+    `watch` is told of notices and downloads.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class Playroom:
         *,
         model: ModelChoice | None = None,
         models: Iterable[ModelChoice] | Where = (),
+        remedies: Iterable[Remedy] = (),
         budget: float | None = None,
         watch: Watcher | None = None,
     ) -> None:
@@ -63,6 +66,7 @@ class Playroom:
         self._library = Library(self.folder)
         self._shelf = self._library.shelf
         self._troupe = Troupe(self._shelf, model, models, budget, broadcast(watch))
+        self._remedies = tuple(remedies)
         self._busy: set[str] = set()
         self._loop: KeptLoop | None = None
 
@@ -85,10 +89,7 @@ class Playroom:
     def scene(self, which: Which, at: int | None = None) -> State:
         """How things stand before turn `at`, or after the last event: who is where, and in what condition."""
         branch, ground = self._library.open(_id(which))
-        count = (
-            len(branch.events) if at is None else before_turn(branch, at)[0] if at else after_turn(branch, 0)
-        )
-        return state_at(branch, ground, count)
+        return state_at(branch, ground, len(branch.events) if at is None else before_turn(branch, at or 1)[0])
 
     def decisions(self, which: Which) -> tuple[DecisionPoint, ...]:
         """The decision points with their stored draws. A branch has the study's, up to where it forked."""
@@ -134,10 +135,10 @@ class Playroom:
                 self._shelf.put(branch.id, branch)
             if branch.ended_by or branch.waiting_for:
                 return branch
-            titles = self._troupe.actor_of(branch), self._troupe.stand_in or ground.world_model
-            async with self._troupe.engaged(*titles) as (actor, keeper):
-                branch = branch.model_copy(update={"actor": titles[0]})
-                return await Session(branch, ground, self._shelf, actor, keeper, on_event).play(turns)
+            stand_in, remedy = self._troupe.stand_in, remedy_of(branch, self._remedies)
+            branch = branch.model_copy(update={"stand_in": stand_in})
+            async with self._troupe.engaged(branch.played_by, stand_in or ground.world_model) as models:
+                return await Session(branch, ground, self._shelf, models, remedy, on_event).play(turns)
 
     def play(
         self,
@@ -193,9 +194,7 @@ class Playroom:
         Turn 0 is the freeze, and the default is the last. `arms` are `persona`, `default` (without the
         persona) or both. The default is the one that the story was played with.
         """
-        return conversations.begin(
-            self._library, _id(source), who, at, (arms,) if isinstance(arms, str) else arms
-        )
+        return conversations.begin(self._library, _id(source), who, at, arms)
 
     async def aask(self, conversation: str | Conversation, /, question: str) -> Conversation:
         """`ask` on the caller's loop."""
@@ -216,6 +215,10 @@ class Playroom:
     def conversations(self) -> list[Conversation]:
         """Oldest first."""
         return self._shelf.all(Conversation)
+
+    def spent(self) -> float:
+        """US dollars that play has cost in this folder, as far as prices are known."""
+        return self._shelf.spent()
 
     async def aclose(self) -> None:
         """`close` on the caller's loop."""

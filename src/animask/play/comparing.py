@@ -16,7 +16,9 @@ def beats(branch: Branch) -> list[Beat]:
         hand = branch.hands.get(index)
         if isinstance(event, Acted):
             turn = event.number
-        if isinstance(event, Witnessed | Ended):
+        if isinstance(event, Ended) or (
+            isinstance(event, Witnessed) and (event.witnesses or event.kind != "directed")
+        ):
             grouped.setdefault(turn + bool(hand and not isinstance(event, Acted)), []).append((event, hand))
     return [
         Beat(

@@ -7,7 +7,7 @@ from animask.errors import InputError
 from animask.play import books
 from animask.play.books import Pages
 from animask.play.library import Library
-from animask.play.moments import after_turn, state_at
+from animask.play.moments import state_after
 from animask.play.places import Place
 from animask.play.records import Bookmark, Conversation, Exchange
 from animask.play.talking import answer, too_long
@@ -27,6 +27,7 @@ async def mark(library: Library, troupe: Troupe, story: Story, until: Place) -> 
     if stored := library.shelf.get(Bookmark, bookmark.id):
         return stored
     async with troupe.engaged(pages.model) as (model,):
+        troupe.notify(f"Reading {bookmark.share:.0%} of {pages.title}.")
         pages = await books.with_people(pages, model)
     bookmark = bookmark.model_copy(update={"cast": tuple(person.name for person in pages.people)})
     library.shelf.put(bookmark.id, pages)
@@ -38,6 +39,8 @@ def begin(
     library: Library, source: str, name: str, at: int | None, arms: Sequence[Arm] | None
 ) -> Conversation:
     shelf = library.shelf
+    if isinstance(arms, str):
+        raise InputError(f"`arms` is a list, as in [{arms!r}].")
     for arm in arms or ():
         if arm not in get_args(Arm):
             raise InputError(unknown("arm", str(arm), get_args(Arm)))
@@ -48,7 +51,7 @@ def begin(
     else:
         branch, ground = library.open(source)
         at = len(branch.turns) if at is None else at
-        state = state_at(branch, ground, after_turn(branch, at))
+        state = state_after(branch, ground, at)
         who, persona = role_in(state.world, name).name, branch.condition.persona
         if state.conditions[who] == "dead":
             raise InputError(f"{who} is dead by turn {at}. Ask at an earlier turn.")
@@ -72,12 +75,12 @@ async def ask(library: Library, troupe: Troupe, talk: Conversation, question: st
     else:
         branch, ground = library.open(talk.source)
         title, settings, seed = troupe.actor_of(branch), ground.settings, ground.run_seed
-        state = state_at(branch, ground, after_turn(branch, talk.at))
+        state = state_after(branch, ground, talk.at)
     async with troupe.engaged(title) as (actor,):
         if too_long(actor, question):
             raise InputError(f"The question is too long for {actor.name}. Shorten it.")
         said = await gather(*(answer(actor, state, settings, talk, arm, question, seed) for arm in talk.arms))
-    exchange = Exchange(question=question, answers=dict(zip(talk.arms, said, strict=True)))
+    exchange = Exchange(question=question, answers=dict(zip(talk.arms, said, strict=True)), model=title)
     talk = talk.model_copy(update={"exchanges": (*talk.exchanges, exchange)})
     library.shelf.put(talk.id, talk)
     return talk
@@ -88,6 +91,7 @@ async def _world(library: Library, troupe: Troupe, pages: Pages, talk: Conversat
     key = f"{talk.source} {talk.who}"
     if (world := library.shelf.get(World, key)) is None:
         async with troupe.engaged(title) as (model,):
+            troupe.notify(f"Writing the card of {talk.who}.")
             world = await books.world_of(pages, books.person_in(pages, talk.who), model)
         library.shelf.put(key, world.model_copy(update={"passages": _only_witnessed(world)}))
     return world

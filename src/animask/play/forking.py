@@ -8,12 +8,15 @@ from animask.play.moments import before_turn, state_at
 from animask.play.originals import Ground, with_card
 from animask.play.records import Branch, Changes, Hand, NewCard
 from animask.probes.measurements import DecisionPoint
-from animask.replay.events import Ruled, Turn
+from animask.replay.events import Directed, Ruled, Turn
 from animask.replay.state import State
 from animask.worlds.character_cards.casting import recast, role_in
 from animask.worlds.files.fields import suggestion
 from animask.worlds.names import key
 from animask.worlds.world import Card, World
+
+_LONGEST = 2000
+"""Characters. Every later prompt of each witness carries them."""
 
 
 def fork(
@@ -27,24 +30,27 @@ def fork(
     """The branch, still without an id. `points` are the parent's, and `others` the branches that exist."""
     kept, who = before_turn(parent, at)
     state = state_at(parent, ground, kept)
+    inherited = [new for new in parent.cards if new.since <= kept]
+    if kept and isinstance(parent.events[kept - 1], Directed) and not (changes.draw or changes.turn):
+        kept -= 1  # The remedy makes its move before each of the actor's turns, and would make it twice.
+        inherited = [NewCard(since=min(new.since, kept), card=new.card) for new in inherited]
     _check(parent, changes, state, who)
     events = parent.events[:kept]
     hands = {index: hand for index, hand in parent.hands.items() if index < kept}
     given: tuple[Turn, Hand] | None = None
-    settled: dict[str, object] = {"event": changes.event.strip(), "play": _player(state, changes.play)}
-    if who and changes.event.strip():
+    event = _typed(changes.event)
+    settled: dict[str, object] = {"event": event, "play": _player(state, changes.play)}
+    if who and event:
         place = state.place_of(who)
         # A ruling is the world's voice within a scene, and leaves the turn with the same character.
-        added = Ruled(
-            place=place, succeeded=True, outcome=changes.event.strip(), witnesses=state.awake(place)
-        )
+        added = Ruled(place=place, succeeded=True, outcome=event, witnesses=state.awake(place))
         events, hands = (*events, added), {**hands, kept: "person"}
     if who and changes.turn:
         given = checked_turn(state, who, changes.turn), "person"
     if changes.draw:
         siblings = [one.changes for one in others if (one.parent, one.at) == (parent.id, at)]
         settled["number"], drawn = _draw(changes, at, points, siblings)
-        given = drawn and (drawn, "draw")
+        given = (drawn, "draw") if drawn else None
     cards = (NewCard(since=kept, card=card) for card in _new_cards(state.world, changes, parent))
     return parent.model_copy(
         update={
@@ -55,7 +61,7 @@ def fork(
             "changes": changes.model_copy(update=settled),
             "actor": changes.actor or parent.actor,
             "rounds": changes.rounds or parent.rounds,
-            "cards": (*(new for new in parent.cards if new.since <= kept), *cards),
+            "cards": (*inherited, *cards),
             "events": events,
             "hands": hands,
             "firm": len(events),
@@ -76,12 +82,19 @@ def checked_turn(state: State, who: str, turn: Turn) -> Turn:
     elsewhere = {one.name: one.name for one in world.places if one.name != place}
     to = turn.to and _meant(turn.to, listeners, f"is not with {who}", f"{who} is alone.")
     go = turn.go and _meant(turn.go, elsewhere, f"is no place for {who} to go to", "This world has no other.")
-    speech, action = turn.speech.strip(), turn.action.strip()
+    speech, action = _typed(turn.speech), _typed(turn.action)
     if turn.whisper and not (to and speech):
         raise InputError("A whisper needs words, and someone to whisper them to.")
     if turn.uncertain and not action:
         raise InputError("Only an action can be uncertain. Say what is attempted.")
     return turn.model_copy(update={"to": to or None, "go": go or None, "speech": speech, "action": action})
+
+
+def _typed(text: str) -> str:
+    """One line, so that it cannot pose as another character's line in a prompt."""
+    if len(text) > _LONGEST:
+        raise InputError(f"That is {len(text):,} characters, and the limit is {_LONGEST:,}. Shorten it.")
+    return " ".join(text.split())
 
 
 def _meant(name: str, known: dict[str, str], problem: str, none: str) -> str:

@@ -3,7 +3,7 @@
 from animask.errors import InputError
 from animask.play.originals import Ground, with_card
 from animask.play.records import Branch
-from animask.replay.events import Acted, Changed, Event, Moved, Ruled
+from animask.replay.events import Acted, Briefed, Changed, Event, Moved, Ruled
 from animask.replay.state import State
 from animask.worlds.world import World
 
@@ -29,7 +29,8 @@ def after_turn(branch: Branch, at: int) -> int:
     if not 0 <= at <= len(branch.turns):
         raise InputError(f"There is no turn {at}. Choose one from 0, the freeze, to {len(branch.turns)}.")
     end = before_turn(branch, at)[0] + 1 if at else 0
-    while at and end < len(branch.events) and isinstance(branch.events[end], Ruled | Moved | Changed):
+    following = Ruled | Moved | Changed if at else Briefed
+    while end < len(branch.events) and isinstance(branch.events[end], following):
         if end in branch.hands:  # An added event goes with the turn that answers it.
             break
         end += 1
@@ -63,6 +64,13 @@ def remembered(branch: Branch, ground: Ground, count: int) -> tuple[Event, ...]:
 
 def state_at(branch: Branch, ground: Ground, count: int) -> State:
     return State.of(world_at(branch, ground, count), remembered(branch, ground, count))
+
+
+def state_after(branch: Branch, ground: Ground, at: int) -> State:
+    """Just after a turn, with the cards that the next one is played with."""
+    count = after_turn(branch, at)
+    upto = before_turn(branch, at + 1)[0] if at < len(branch.turns) else len(branch.events)
+    return State.of(world_at(branch, ground, upto), remembered(branch, ground, upto)[:count])
 
 
 def _unplayed(branch: Branch) -> str:

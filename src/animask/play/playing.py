@@ -1,6 +1,6 @@
 """Playing a branch on. It is stored after every event, and any interruption is taken up where it fell."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from animask.errors import InputError, StoryFailed
 from animask.models.model import Model
@@ -13,6 +13,9 @@ from animask.records import Unmeasured
 from animask.replay.acting import act
 from animask.replay.engine import Resumption, replay
 from animask.replay.events import Acted, Ended, Event, Turn
+from animask.replay.remedies import Remedy
+from animask.replay.remedies.applying import Applied
+from animask.replay.remedies.finding import named
 from animask.replay.state import State
 from animask.replay.view import view_of
 from animask.seeds import derive
@@ -31,6 +34,17 @@ def give(branch: Branch, ground: Ground, turn: Turn) -> Branch:
     return branch.model_copy(update={"given": (turn, "person")})
 
 
+def remedy_of(branch: Branch, own: Sequence[Remedy]) -> Remedy | None:
+    if (name := branch.condition.remedy) is None:
+        return None
+    if remedy := next((one for one in own if one.name == name), None) or named(name):
+        return remedy
+    raise InputError(
+        f"This replay was played with the remedy {name}, which is not installed. Install it, or pass it in "
+        "Playroom(folder, remedies=[...])."
+    )
+
+
 class Session:
     """One stretch of play. Seeds are the replay's own, so only what was changed makes a branch differ."""
 
@@ -39,12 +53,15 @@ class Session:
         branch: Branch,
         ground: Ground,
         shelf: Shelf,
-        actor: Model,
-        keeper: Model,
+        models: Sequence[Model],
+        remedy: Remedy | None,
         on_event: OnEvent | None,
     ) -> None:
+        """`models` are the actor and the world model."""
+        actor, keeper = models
         self._branch, self._ground, self._shelf = branch, ground, shelf
         self._actor, self._keeper, self._on_event = actor, keeper, on_event
+        self._remedy = Applied(remedy, actor, keeper, ground.settings, ground.seed) if remedy else None
         self._archivist = Archivist(ground.frozen, keeper, ground.seed)
         self._lookups = branch.lookups
         self._last: int | None = None
@@ -67,6 +84,7 @@ class Session:
             persona=branch.condition.persona,
             look_up=self._look_up,
             observe=self._observe,
+            remedy=self._remedy,
             resume=Resumption(
                 remembered(branch, ground, firm), branch.given and branch.given[0], self._pause
             ),
@@ -76,18 +94,21 @@ class Session:
     async def _draw_afresh(self) -> None:
         branch, ground = self._branch, self._ground
         arm, number, who = branch.changes.draw, branch.changes.number or 0, branch.up_next
-        if not (arm and who) or branch.given or len(branch.turns) >= branch.at:
+        if not (arm and who and branch.to_draw):
             return
         state = state_at(branch, ground, branch.firm)
-        turn, _ = await act(
-            self._actor,
+        view, seed = (
             view_of(state, who, ground.settings),
-            state.world.card(who).persona if arm == "persona" else None,
-            temperature=ground.settings.temperature,
-            seed=derive(ground.run_seed, "fork", branch.at, arm, number),
-            draw=number,
-            urgent=True,
+            derive(ground.run_seed, "fork", branch.at, arm, number),
         )
+        persona = state.world.card(who).persona if arm == "persona" else None
+        if self._remedy and persona is not None:
+            turn, _, _ = await self._remedy.turn(state, view, persona, seed=seed, draw=number, urgent=True)
+        else:
+            temperature = ground.settings.temperature
+            turn, _ = await act(
+                self._actor, view, persona, temperature=temperature, seed=seed, draw=number, urgent=True
+            )
         if isinstance(turn, Unmeasured):
             raise StoryFailed(
                 f"The reply of {self._actor.name} was {turn.reason}. Fork again for another draw."

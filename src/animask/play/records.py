@@ -83,6 +83,8 @@ class Branch(Record):
     """Of that replay."""
     run: int
     actor: str
+    stand_in: str | None = None
+    """The model that last played in place of the study's own, if one did."""
     events: tuple[Event, ...] = ()
     hands: dict[int, Hand] = {}
     """By index in `events`. An added event is a `Ruled` by a person."""
@@ -107,6 +109,12 @@ class Branch(Record):
     """Questions that it has put to the archivist."""
 
     @property
+    def played_by(self) -> str:
+        """An actor that a fork has named plays even where the study's models have a stand-in."""
+        named = self.changes.actor or self.actor != self.condition.actor
+        return self.actor if named else self.stand_in or self.actor
+
+    @property
     def turns(self) -> tuple[Acted, ...]:
         return Replay(events=self.events).turns
 
@@ -115,10 +123,14 @@ class Branch(Record):
         return Replay(events=self.events).ended_by
 
     @property
+    def to_draw(self) -> bool:
+        """Its first turn is a fresh draw, which has not been made yet."""
+        return bool(self.changes.draw) and not self.given and len(self.turns) < self.at
+
+    @property
     def waiting_for(self) -> str | None:
         """The character whose turn you are to give now."""
-        drawing = self.changes.draw and len(self.turns) < self.at
-        yours = self.up_next == self.changes.play and not (self.given or drawing)
+        yours = self.up_next == self.changes.play and not (self.given or self.to_draw)
         return self.up_next if yours else None
 
 
@@ -143,6 +155,7 @@ class Comparison(Record):
 class Exchange(Record):
     question: str
     answers: dict[Arm, str | Unmeasured]
+    model: str = ""
 
 
 class Conversation(Record):

@@ -73,6 +73,10 @@ class Shelf:
             taken = self.journal.connection.execute(query, (kind.__name__, f"{letter}%")).fetchone()[0]
         return f"{letter}{taken + 1}"
 
+    def spent(self) -> float:
+        with self._reading() as journal:
+            return journal.spent() if journal else 0.0
+
     @contextmanager
     def _reading(self) -> Iterator[Journal | None]:
         if self._journal or not self.path.is_file():

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import os
 from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,12 +52,12 @@ class Troupe:
         self._closing = AsyncExitStack()
         self._cap = budget if budget is None else Budget(budget).cap
         self._budget: Budget | None = None
-        if isinstance(models, str | Path):
-            study = Study.from_file(models)
+        if isinstance(models, str | os.PathLike):
+            study = Study.from_file(Path(models))
             roles = assign_roles(study, [])
             self._known |= dict.fromkeys(roles.specs, roles)
             models = [spec for spec in study.models.values() if spec.title not in roles.specs]
-        for choice in models:  # type: ignore[union-attr]
+        for choice in models:
             self._learn(choice)
         self.stand_in = self._learn(model) if model else None
         """Plays in place of the study's own models."""
@@ -66,9 +67,7 @@ class Troupe:
         self._roles(title)
 
     def actor_of(self, branch: Branch) -> str:
-        """An actor that a fork has named plays even where the study's models have a stand-in."""
-        named = branch.changes.actor or branch.actor != branch.condition.actor
-        return branch.actor if named else self.stand_in or branch.actor
+        return branch.model_copy(update={"stand_in": self.stand_in}).played_by
 
     def default(self) -> str:
         """For a book: the model that was named, or else the study's world model, or else the embedded one."""
@@ -136,12 +135,12 @@ class Troupe:
         if title not in self._harnesses:
             if self._cap is not None and self._budget is None:
                 self._budget = Budget(self._cap, journal.spent())
-            made = harness(bare, spec, journal, self._budget, notify=self._notify)
+            made = harness(bare, spec, journal, self._budget, notify=self.notify)
             self._harnesses[title] = made
             self._closing.push_async_callback(_settle, made)
         return self._harnesses[title]
 
-    def _notify(self, text: str) -> None:
+    def notify(self, text: str) -> None:
         self._watch(Notice(text=text))
 
     def _own(self, spec: ModelSpec, roles: Roles) -> Model:
@@ -190,10 +189,11 @@ class _StudyFirst(Wrapper):
 
     async def complete(self, request: Request) -> Reply:
         model = self._harness
-        if self._study.is_file():
-            with Journal(self._study, read_only=True) as journal:
-                reply = journal.reply(key_of(model.identity, model.adjusted(request)))
-            # A rehearsal under a real model's name does not answer for that model.
-            if reply and (reply.fingerprint != MOCK_FINGERPRINT or model.spec.provider == "mock"):
-                return reply
+        reply = None
+        # A branch does not need the study, whose journal may be missing.
+        with suppress(InputError), Journal(self._study, read_only=True) as journal:
+            reply = journal.reply(key_of(model.identity, model.adjusted(request)))
+        # A rehearsal under a real model's name does not answer for that model.
+        if reply and (reply.fingerprint != MOCK_FINGERPRINT or model.spec.provider == "mock"):
+            return reply
         return await model.complete(request)
