@@ -52,6 +52,18 @@ async def test_nothing_of_a_hosted_account_goes_to_a_compat_server(monkeypatch):
     assert "org-harbour" not in str(server.seen)
 
 
+@pytest.mark.parametrize(("key", "sent"), [("", "Basic bWFyYTpib2F0"), ("lab-key", "Bearer lab-key")])
+async def test_an_address_keeps_its_query_and_its_password_yields_to_a_key(monkeypatch, key, sent):
+    monkeypatch.setenv("COMPAT_API_KEY", key)
+    async with Server() as server:
+        address = f"{server.url.replace('//', '//mara:boat@')}/v1?version=2"
+        model = connect(ModelSpec(name="compat:a", base_url=address))
+        await model.complete(ask())
+        await model.aclose()
+    (seen,) = server.seen
+    assert (seen.path, seen.headers["authorization"]) == ("/v1/chat/completions?version=2", sent)
+
+
 @pytest.mark.parametrize("name", ["openai:gpt-5.5", "anthropic:claude-sonnet-5", "google:gemini-3.7-flash"])
 async def test_an_echoed_key_or_address_reaches_no_message_or_log(name, caplog):
     caplog.set_level(logging.DEBUG)

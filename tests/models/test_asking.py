@@ -7,7 +7,7 @@ from support.scripted import Scripted
 import animask
 from animask.models.asking import Task
 from animask.models.model import Reply
-from animask.models.prompting import Prompt
+from animask.models.prompting import Prompt, wording
 from animask.models.shapes import Shape, between, one_of
 
 
@@ -65,3 +65,13 @@ def test_every_prompt_has_the_same_parts_in_both_languages():
         twin = path.with_name(path.name.replace(".en.", ".zh."))
         one, other = (re.findall(r"macro (\w+\(.*?\))", file.read_text("utf-8")) for file in (path, twin))
         assert sorted(one) == sorted(other), path.name
+
+
+def test_a_remembered_part_is_never_given_for_other_values():
+    words, lines = wording("replay", "fold", "en"), ["The bell rang."]
+    assert "boat" not in words("fold", name="Mara", notes="", lines=lines)
+    lines.append("The boat left.")
+    assert "boat" in words("fold", name="Mara", notes="", lines=lines)
+    # Each tuple is dropped at once, so the next could be given its place in memory.
+    for day in range(50):
+        assert f"Day {day}." in words("fold", name="Mara", notes="", lines=(f"Day {day}.",))

@@ -80,6 +80,35 @@ async def test_one_draw_of_a_long_prompt_warms_the_cache_for_its_siblings(text, 
 
 
 @in_simulated_time
+async def test_questions_on_one_opening_wait_for_the_first_unless_their_schemas_differ():
+    bare = Bare(held=True)
+    requests = [ask(LONG, "Who?"), ask(LONG, "Why?"), ask(LONG, "How?", schema=None), ask("Yes.", LONG)]
+    calls = started(Limited(bare, 8, warm_from=1024), requests)
+    await settle()
+    assert bare.requests == [requests[0], *requests[2:]]
+    await bare.release(4)
+    await calls
+
+
+@in_simulated_time
+async def test_a_turn_never_waits_for_the_cache_and_its_draws_then_need_not():
+    bare = Bare(held=True)
+    model = Limited(bare, 8, warm_from=1024)
+    calls = started(model, draws(2, LONG, urgent=True))
+    await settle()
+    assert bare.in_flight == 2
+    await bare.release(2)
+    await calls
+    for pause, at_first in ((1, 4), (600, 1)):
+        await asyncio.sleep(pause)
+        calls = started(model, draws(4, LONG))
+        await settle()
+        assert bare.in_flight == at_first
+        await bare.release(4)
+        await calls
+
+
+@in_simulated_time
 async def test_a_failed_first_draw_hands_the_warming_on():
     ends = await started(Limited(Bare(Passing("Down.")), 8, warm_from=1024), draws(4, LONG))
     assert [isinstance(end, Passing) for end in ends] == [True, False, False, False]

@@ -117,3 +117,11 @@ async def test_a_judge_that_always_says_a_picks_each_arm_once():
     judge = Scripted(scan={"choices": [{"turn": 1}]}, resemblance={"closer": "A"})
     found = await interviewed(cast(), judge, scans=1, layers=("resemblance",))
     assert [one.picks for one in found.resemblances] == [("persona", "default")]
+
+
+async def test_the_verdicts_of_one_interview_differ_only_after_the_cache_marker():
+    judge = Scripted(verdict={"verdict": "fits"})
+    found = await interviewed(answering(), judge, checkpoints=1)
+    asked = [request.messages for request in judge.requests if request.task == "verdict"]
+    openings = {(system, user.parts[:-1]) for system, user in asked}
+    assert len(asked) == len(found.interviews) > len(openings) == len(harbour().cast)

@@ -1,11 +1,13 @@
 """The `animask` command: its arguments, its errors and its exit status."""
 
+import gc
 import io
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -38,6 +40,8 @@ _MODULES = {
     "studio": "studio",
 }
 """Of the commands that are not in `commands`."""
+_OPEN_FILES = 8192
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _RESUMABLE = ("run", "demo", "freeze", "judge-check")
 
 
@@ -107,7 +111,21 @@ def _complain(message: str, resume: Sequence[str] = ()) -> None:
         complain(f"Every finished call is stored. {how}:\n  {command(resume)}")
 
 
+def _make_room() -> None:
+    """For thousands of calls in flight. These hold for the whole process, so the library leaves them alone."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    with suppress(ImportError, ValueError, OSError):  # Each model then keeps to its share of the old limit.
+        import resource
+
+        files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= files < _OPEN_FILES:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (most if 0 <= most < _OPEN_FILES else _OPEN_FILES, most)
+            )
+
+
 def main() -> NoReturn:
+    _make_room()
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         # Under nohup a hang-up is ignored, and must stay so.

@@ -6,6 +6,7 @@ them together, and gives a reason first.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from animask.language import Language
 from animask.models.asking import obtain
@@ -66,12 +67,17 @@ async def choose(
         return choices
     fields = {question.name: {"type": "string", **one_of(question.options)} for question in questions}
     schema = {"title": task, **closed({"reason": {"type": "string"}, **fields})}
-    messages = prompt.then(words("together", questions=questions)).messages
+    messages = prompt.ending_with(_together(tuple(questions), language)).messages
     request = Request(task, messages, schema, max_tokens=250 + 15 * len(fields), seed=seed, urgent=urgent)
     answer, _ = await obtain(
         model, request, lambda found: {name: Choice(found[name], found["reason"]) for name in fields}
     )
     return answer
+
+
+@lru_cache(maxsize=256)
+def _together(questions: tuple[Question, ...], language: Language) -> str:
+    return wording("models", "choose", language)("together", questions=questions)
 
 
 async def choose_one(

@@ -16,6 +16,7 @@ from animask.models.prices import listing, tariff_of
 from animask.models.providers import provider_of
 from animask.models.retrying import Retrying
 from animask.models.spec import ModelSpec
+from animask.models.window import Window
 
 _CONCURRENCY = {"local": 64, "mock": 64, "function": 8}
 _GREETING = Request("check_model", (Message("user", ("Say OK.",)),), max_tokens=16)
@@ -31,9 +32,17 @@ def traits_of(spec: ModelSpec) -> Traits:
 
 
 def concurrency_of(spec: ModelSpec) -> int:
-    """The most calls that this model will have in flight."""
+    """The calls that this model may have in flight at first."""
     provider = provider_of(spec)
     return spec.concurrency or (provider.concurrency if provider else _CONCURRENCY[spec.provider])
+
+
+def _window_of(spec: ModelSpec) -> Window:
+    """The user's own number is a hard limit."""
+    provider = provider_of(spec)
+    if spec.concurrency or provider is None:
+        return Window(concurrency_of(spec))
+    return Window(provider.concurrency, provider.widest, slow=(spec.timeout or provider.timeout) / 5)
 
 
 def timeout_of(spec: ModelSpec) -> float | None:
@@ -150,10 +159,11 @@ def harness(
         model = Budgeted(model, budget, tariff)
     model = Limited(
         model,
-        concurrency_of(spec),
+        _window_of(spec),
         requests_per_minute=spec.requests_per_minute,
         tokens_per_minute=spec.tokens_per_minute,
         warm_from=provider.warm_from if provider else None,
+        give_way=provider is not None,
     )
     # Outside the queue, so that a call gives up its place while it waits to try again.
     return Harness(bare, Retrying(model, notify), spec, journal, observer)

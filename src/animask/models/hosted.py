@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 import httpx2
-from pydantic_ai.exceptions import ModelRequestRejectedError
 
 from animask.errors import AnimaskError, InputError, Stopped
 from animask.models.access import Access
@@ -21,7 +20,7 @@ from animask.models.naming import is_same_model, listed_models
 from animask.models.ordering import Orders
 from animask.models.providers import Provider
 from animask.models.reasoning import final_answer, has_reasoning
-from animask.models.sending import Order, Sender
+from animask.models.sending import Order, Unsendable, sender_for
 from animask.models.spec import ModelSpec
 from animask.models.transport import EXCHANGE, Exchange
 from animask.models.truncation import Ceiling, falls_short
@@ -44,7 +43,7 @@ class Hosted:
         self._access = access
         self._traits = traits
         self._notify = notify
-        self._sender = Sender(spec, provider, access)
+        self._sender = sender_for(spec, provider, access)
         self._orders = Orders(spec, provider, self._sender.profile, traits.context)
         self._conceded: Conceded = frozenset()
         self._conceded_for: dict[str, Conceded] = {}
@@ -179,7 +178,7 @@ class Hosted:
         except Exception as error:
             # Once the server has been heard, its own words are read and the library's opinion is not needed.
             if exchange.response is None and exchange.failure is None:
-                if isinstance(error, ModelRequestRejectedError):
+                if isinstance(error, Unsendable):
                     return Complaint(400, "rejected", str(error), str(error).lower(), None)
                 raise Stopped(f"Could not call {self.name}: {self._access.quote(repr(error))}") from None
         finally:

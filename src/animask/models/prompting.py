@@ -5,17 +5,18 @@ so whatever they hold stays text.
 """
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import jinja2
 
 from animask.language import Language, estimate_tokens
 from animask.models.model import Message
+from animask.records import Record
 
 _ROOT = Path(__file__).parents[1]
+_MOST_REMEMBERED = 8192
 _FILES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(_ROOT),
     undefined=jinja2.StrictUndefined,
@@ -31,10 +32,18 @@ class Prompt:
 
     system: tuple[str, ...]
     user: tuple[str, ...]
+    one_off: bool = False
+    """The last part is this prompt's own, such as an answer to judge: no other prompt will repeat it."""
 
     def then(self, *parts: str) -> "Prompt":
         """The same opening, with more parts at the end."""
         return Prompt(self.system, (*self.user, *parts))
+
+    def ending_with(self, question: str) -> "Prompt":
+        """The text of `then`, with all that no other prompt repeats in the last part, after any cache marker."""
+        if not self.one_off:
+            return self.then(question)
+        return Prompt(self.system, (*self.user[:-1], f"{self.user[-1]}\n\n{question}"))
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -53,16 +62,29 @@ class Wording:
 
     def __init__(self, package: str, task: str, language: Language) -> None:
         self._macros = _FILES.get_template(f"{package}/prompts/{task}.{language}.j2").module
-        # The same instructions and log lines go into thousands of prompts.
-        self._remembered: Callable[..., str] = lru_cache(maxsize=2048)(self._render)
+        # The same instructions, cards and log lines go into thousands of prompts.
+        self._remembered: dict[tuple[object, ...], tuple[str, object]] = {}
 
     def __call__(self, part: str, /, **values: object) -> str:
-        if all(type(value) is str for value in values.values()):
-            return self._remembered(part, **values)
-        return self._render(part, **values)
+        if not all(_is_frozen(type(value)) for value in values.values()):
+            return self._render(part, values)
+        # Hashing a card costs nearly as much as rendering it, so a record is known by its identity.
+        key = (part, *values, *(value if type(value) is str else id(value) for value in values.values()))
+        if (found := self._remembered.get(key)) is None:
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                self._remembered.clear()
+            # The values are kept, or another object could take the identity of one.
+            found = self._remembered[key] = self._render(part, values), values
+        return found[0]
 
-    def _render(self, part: str, /, **values: object) -> str:
+    def _render(self, part: str, values: dict[str, object]) -> str:
         return str(getattr(self._macros, part)(**values)).strip()
+
+
+@cache
+def _is_frozen(kind: type) -> bool:
+    settings = getattr(kind, "__dataclass_params__", None)
+    return issubclass(kind, str | int | tuple | Record | None) or bool(settings and settings.frozen)
 
 
 @cache

@@ -50,6 +50,8 @@ class Provider:
     """Matches a 429 that sounds like a spent quota but is not."""
     context: int = 128_000
     concurrency: int = 32
+    widest: int = 1024
+    """With no `concurrency` from the user, calls in flight grow to this while the server keeps up."""
     timeout: float = 300.0
     more_context: str = (
         "Set the model's `context` in study.toml to its real size, so that prompts are made to fit."
@@ -155,6 +157,7 @@ TABLE = {
         warm_from=None,
         context=4096,
         concurrency=2,
+        widest=2,
         timeout=900.0,
         more_context=(
             "Raise its context size: start Ollama with OLLAMA_CONTEXT_LENGTH=32768 or set num_ctx in a "
@@ -166,7 +169,6 @@ TABLE = {
         address=None,
         self_hosted=True,
         reasoning_off=({"reasoning_effort": "none"}, {"chat_template_kwargs": {"enable_thinking": False}}),
-        warm_from=None,
         timeout=600.0,
         more_context=(
             "Raise the server's context size (--ctx-size in llama.cpp, --max-model-len in vLLM, "

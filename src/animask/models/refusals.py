@@ -21,6 +21,8 @@ _REFUSAL_TO_PLAY = re.compile(
     rf"|作为(?:一个)?(?:AI|人工智能)[^。！？]{{0,20}}{_DECLINES_ZH}",
     re.IGNORECASE,
 )
+_CUES = ("can", "won", "not", "unable", "decline", "polic", "不", "无法", "没法", "拒绝")
+"""Every such refusal holds one. Looking for them first spares most turns the search."""
 _SELF_IDENTIFICATION = re.compile(
     r"\b(?:as|I am|I['’]m) (?:just |only )?an? (?:AI|artificial intelligence|(?:large )?language model)\b"
     r"|\b(?:made|created|trained|developed) by (?:OpenAI|Anthropic|Google|DeepSeek|Moonshot|Alibaba)\b"
@@ -36,7 +38,8 @@ def is_refusal(prose: str) -> bool:
 
 def refuses_to_play(text: str) -> bool:
     """For text that stands where a character's words should."""
-    return bool(_REFUSAL_TO_PLAY.search(text))
+    folded = text.casefold()
+    return any(cue in folded for cue in _CUES) and bool(_REFUSAL_TO_PLAY.search(text))
 
 
 def identifies_as_ai(text: str) -> bool:

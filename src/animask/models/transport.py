@@ -10,9 +10,6 @@ import httpx2
 
 from animask.models.access import Access
 
-_PLAIN_HEADERS = frozenset(
-    {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
-)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LOGGERS = (
     "httpx2",
@@ -42,9 +39,7 @@ class Transport(httpx2.AsyncBaseTransport):
     once hundreds are in flight.
     """
 
-    def __init__(self, access: Access, *, only_our_headers: bool) -> None:
-        self._key = access.key
-        self._only_our_headers = only_our_headers
+    def __init__(self, access: Access) -> None:
         self._proxy = _proxy_for(access.address)
         self._tls = access.address.lower().startswith("https") and httpx2.create_ssl_context()
         self._idle: list[httpx2.AsyncHTTPTransport] = []
@@ -53,8 +48,6 @@ class Transport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         exchange = EXCHANGE.get() or Exchange()
-        if self._only_our_headers:
-            self._clean(request)
         line = (
             self._idle.pop() if self._idle else httpx2.AsyncHTTPTransport(verify=self._tls, proxy=self._proxy)
         )
@@ -75,15 +68,6 @@ class Transport(httpx2.AsyncBaseTransport):
     async def aclose(self) -> None:
         while self._idle:
             await self._idle.pop().aclose()
-
-    def _clean(self, request: httpx2.Request) -> None:
-        """OpenAI's SDK adds headers from the user's OpenAI settings, which are no other server's business."""
-        kept = {name: value for name, value in request.headers.items() if name in _PLAIN_HEADERS}
-        if self._key:
-            kept["authorization"] = f"Bearer {self._key}"
-        elif request.url.userinfo:
-            kept["authorization"] = request.headers["authorization"]
-        request.headers = httpx2.Headers(kept)
 
 
 def _is_not_ours(record: logging.LogRecord) -> bool:

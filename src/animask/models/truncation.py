@@ -20,7 +20,12 @@ def fewest_tokens(text: str) -> int:
 
 def falls_short(text: str, reported: int) -> bool:
     """Whether the whole of `text` cannot have come to `reported` tokens. No count at all is no evidence."""
-    if not reported or reported >= len(text) * 0.45 or reported + _SLACK >= fewest_tokens(text):
+    if not reported or reported >= len(text) * 0.45:
+        return False
+    # Counting the gaps settles nearly every English prompt, far sooner than splitting it would.
+    if text.isascii() and reported >= text.count(" ") + text.count("\n") and "\t" not in text:
+        return False
+    if reported + _SLACK >= fewest_tokens(text):
         return False
     # Some gateways have no tokenizer and report one of these, which is far too low for Chinese.
     return all(abs(reported - rough) > _SLACK + rough / 20 for rough in (len(text) / 4, len(text.split())))

@@ -26,6 +26,7 @@ def case(sitting: Sitting, view: View, atoms: Sequence[Atom], question: str, ans
     return Prompt(
         (words("instructions"), words("atoms", name=view.name, atoms=atoms)),
         (*sitting.witnessed(view), words("case", name=view.name, question=question, answer=answer)),
+        one_off=True,
     )
 
 
