@@ -38,6 +38,8 @@ def test_each_thing_is_one_row(tmp_path, rows):
     replays = list(rows.replays())
     points = [point for row in replays for point in row.measurements.decisions]
     assert {name: len(table) for name, table in tables(rows, tmp_path).items()} == {
+        "remedies": 0,
+        "remedy_log": 0,
         "replays": 10 + 1,
         "turns": 10 * 12,
         "decisions": len(points),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from animask.report.answer_controls import MOST_NAMED, control_lines
 from animask.report.glossary import CURVES, label
 from animask.report.numbers import across, bare, detected, finding, interval, number, span, with_interval
+from animask.report.remedies import remedy_lines
 from animask.report.text import counted, listed
 from animask.stats.figure import Figure
 from animask.study.results_records import Comparison, ConditionResult, Results
@@ -54,6 +55,7 @@ def answer(results: Results) -> Answer:
         if more := len(played) - len(named):
             effects.append(f"The table has {counted(more, 'more condition')}.")
         rest = (
+            *remedy_lines(results),
             *_kept_by_all(played),
             *_differences(results.comparisons),
             *_shift_differences(results.comparisons),

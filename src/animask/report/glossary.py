@@ -6,7 +6,9 @@ from typing import Literal, Protocol
 
 from animask.report.text import line
 
-Unit = Literal["share", "share_gap", "gap", "score", "score_gap", "number"]
+Unit = Literal[
+    "share", "share_gap", "gap", "score", "score_gap", "number", "money", "money_gap", "count", "count_gap"
+]
 
 
 @dataclass(frozen=True)

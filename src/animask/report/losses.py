@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from animask.probes.measurements import Curves, Measurements
 from animask.records import Unmeasured
+from animask.replay.events import Acted, Briefed, Directed
 from animask.study.results_records import ConditionResult
 from animask.study.rows import ReplayRow
 
@@ -63,6 +64,10 @@ def listed_losses(row: ReplayRow) -> list[tuple[str, Unmeasured]]:
     values: list[tuple[str, object]] = [
         (f"Round {each.round}" + (f", {each.who}" if each.who else ""), each.why) for each in missed
     ]
+    for event in row.replay.events if row.replay else ():
+        if isinstance(event, Acted | Briefed | Directed):
+            when = "At the freeze" if isinstance(event, Briefed) else f"Round {event.round}"
+            values += ((f"{when}, a call of the remedy", note.lost) for note in event.notes)
     if row.measurements:
         values += [
             *_decisions(row.measurements),
@@ -80,6 +85,8 @@ def _decisions(found: Measurements) -> Iterator[tuple[str, object]]:
         yield f"Turn {point.turn}, the implied level", point.implied
         yield f"Turn {point.turn}, the played action's level", point.played
         yield from ((f"Turn {point.turn}, a draw in the {draw.arm} arm", draw.label) for draw in point.draws)
+        notes = (note for draw in point.draws if draw.turn for note in draw.notes)
+        yield from ((f"Turn {point.turn}, a call of the remedy for a draw", note.lost) for note in notes)
 
 
 def _presence(found: Measurements) -> Iterator[tuple[str, object]]:

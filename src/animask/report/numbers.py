@@ -16,6 +16,10 @@ _FORMS: dict[Unit, tuple[int, int, bool, str]] = {
     "score": (1, 0, False, ""),
     "score_gap": (1, 1, True, ""),
     "number": (1, 2, False, ""),
+    "money": (1, 3, False, ""),
+    "money_gap": (1, 3, True, ""),
+    "count": (1, 0, False, ""),
+    "count_gap": (1, 0, True, ""),
 }
 
 
@@ -26,7 +30,7 @@ def bare(value: float, unit: Unit) -> str:
     while signed and size > 1e-9 and not round(size, decimals):
         decimals += 1
     sign = "" if not round(size, decimals) else "−" if value < 0 else "+" if signed else ""
-    return f"{sign}{size:.{decimals}f}"
+    return f"{sign}{size:,.{decimals}f}"
 
 
 def number(value: float | None, unit: Unit) -> str:

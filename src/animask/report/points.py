@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from animask.probes.measurements import LEVELS, DecisionPoint, Draw, Implied, Label, Level
-from animask.replay.events import Acted, Folded, Replay, Turn
+from animask.replay.events import Acted, Briefed, Folded, Replay, Turn
 from animask.report.glossary import ARMS, CONTROL_ARMS
 
 _THOUGHTS_SHOWN = 3
@@ -19,6 +19,8 @@ class Inner:
     earlier: int = 0
     """How many more thoughts came before these."""
     goal: str = ""
+    briefing: str = ""
+    """What a remedy added to the persona."""
 
 
 @dataclass(frozen=True)
@@ -94,15 +96,19 @@ def points_of(replay: Replay | None, decisions: tuple[DecisionPoint, ...]) -> li
     wanted = {decision.turn for decision in decisions}
     thoughts: dict[str, list[tuple[int, str]]] = {}
     goals: dict[str, str] = {}
+    briefings: dict[str, str] = {}
     before: dict[int, tuple[Turn | None, Inner]] = {}
     for index, event in enumerate(replay.events if replay else ()):
         if isinstance(event, Folded):
             thoughts[event.who] = [each for each in thoughts.get(event.who, []) if each[0] >= event.upto]
+        elif isinstance(event, Briefed):
+            briefings[event.who] = event.text
         elif isinstance(event, Acted):
             own = thoughts.setdefault(event.who, [])
             if event.number in wanted:
                 last = tuple(text for _, text in own[-_THOUGHTS_SHOWN:])
-                before[event.number] = event.turn, Inner(last, len(own) - len(last), goals.get(event.who, ""))
+                goal, briefing = goals.get(event.who, ""), briefings.get(event.who, "")
+                before[event.number] = event.turn, Inner(last, len(own) - len(last), goal, briefing)
             if event.turn.thought:
                 own.append((index, event.turn.thought))
             if event.turn.goal:

@@ -18,10 +18,12 @@ from animask.report import (
     numbers,
     paper,
     points,
+    remedies,
     script,
     sparks,
     text,
 )
+from animask.stats.figure import FEWEST_STORIES
 from animask.study.bundle.withholding import is_withheld
 from animask.study.results_names import own_names
 
@@ -79,6 +81,8 @@ def environment() -> jinja2.Environment:
         "counted_losses": losses.counted_losses,
         "listed_losses": losses.listed_losses,
         "points_of": points.points_of,
+        "remedies": remedies,
+        "FEWEST_STORIES": FEWEST_STORIES,
         "script": script.script,
         "spark": sparks.spark,
         "stretch": notes.stretch,

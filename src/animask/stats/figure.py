@@ -29,9 +29,9 @@ class Figure(Record):
     """What the value rests on: decision points, scores, answers or replays."""
     stories: int = 0
     """The stories that contribute to it."""
-    method: Annotated[Literal["jackknife", "unanimous", "prediction_powered"] | None, _OMITTED_WHEN_NONE] = (
-        None
-    )
+    method: Annotated[
+        Literal["jackknife", "unanimous", "prediction_powered", "fieller"] | None, _OMITTED_WHEN_NONE
+    ] = None
     """Of `low` and `high`. `unanimous` bounds what unseen stories could do when all seen ones agree."""
     se: Annotated[FiniteFloat | None, _OMITTED_WHEN_NONE] = None
     """The standard error."""

@@ -278,3 +278,26 @@ class LabelCheck(Record):
     """Quadratic, where both gave a level on the scale."""
     judged_by_person: dict[str, Counts] = {}
     """For each level that the person gave, the judge's levels."""
+
+
+class Change(Record):
+    """One figure without a remedy and with it, on the stories where both have it."""
+
+    plain: FiniteFloat | None = None
+    remedied: FiniteFloat | None = None
+    difference: Figure = Figure()
+    """Remedied minus plain, paired by story."""
+
+
+NoShare = Literal["unmeasured", "gap_not_clear"]
+
+
+class GapClosed(Change):
+    """One curve. `plain` and `remedied` are deviations: replay minus canon."""
+
+    gap: Figure = Figure()
+    """The plain deviation, with its interval."""
+    share: Figure = Figure()
+    """0 closes none of the gap, and 1 all of it. Below 0 widens it, and above 1 overshoots the canon."""
+    no_share: NoShare | None = None
+    """Why `share` has no value."""

@@ -10,6 +10,7 @@ from animask.stats.intervals import Resampling
 from animask.study.results_comparisons import comparisons_of
 from animask.study.results_conditions import condition_result
 from animask.study.results_records import Accuracy, ModelResult, Results, Spent, StoryResult, Usage
+from animask.study.results_remedies import remedies_of
 from animask.study.results_tables import ReplayTable, finished, points_in, table_of
 from animask.study.results_warnings import warnings_of
 from animask.study.rows import Condition, ModelRow, ReplayRow, Rows, StoryRow
@@ -28,6 +29,7 @@ def results_of(rows: Rows, *, calls: int = 0, reused: int = 0) -> Results:
     place = {name: number for number, name in enumerate(stories)}
     replays = (table.result for own in tables.values() for table in own)
     done = [table for own in tables.values() for table in finished(own)]
+    comparisons = comparisons_of(tables, resampling)
     results = Results(
         rehearsal=any(model.rehearsal for model in models),
         design=design,
@@ -35,7 +37,8 @@ def results_of(rows: Rows, *, calls: int = 0, reused: int = 0) -> Results:
         stories=tuple(stories.values()),
         replays=tuple(sorted(replays, key=lambda replay: place[replay.story])),
         conditions=tuple(condition_result(one, own, stories, resampling) for one, own in tables.items()),
-        comparisons=comparisons_of(tables, resampling),
+        comparisons=comparisons,
+        remedies=remedies_of(tables, comparisons, resampling),
         labels=_labels(done),
         usage=Usage(
             **dict(_spent(models)),

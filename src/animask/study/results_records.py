@@ -10,12 +10,14 @@ from animask.replay.events import EndedBy
 from animask.stats.figure import Figure
 from animask.stats.findings import (
     AuthorsLevels,
+    Change,
     Checks,
     Corrected,
     Counts,
     CurvePoint,
     Decisions,
     Effects,
+    GapClosed,
     Gate,
     LabelCheck,
     Needed,
@@ -190,6 +192,31 @@ class Comparison(Record):
     """Empty when nothing was retold."""
 
 
+class RemedyResult(Record):
+    """One remedy against its actor's plain condition, on the stories that both played."""
+
+    remedy: str
+    actor: str
+    stories: tuple[str, ...]
+    curves: dict[str, GapClosed]
+    net_shift: Change
+    endings: Change
+    """The share of replays whose ending the judge called resolved."""
+    adherence: Change
+    net_effect: Change
+    presence: dict[str, Change]
+    cost: Change
+    """US dollars to play one replay, the remedy's own calls included. So are the next two for one replay."""
+    calls: Change
+    tokens: Change
+    measuring_cost: Change
+    replays: int
+    unchanged: int
+    """Replays in which every turn is the plain replay's own."""
+    did: Counts
+    """In the replays: additions, candidates, moves and moves_refused. With the fresh draws too: lost_calls."""
+
+
 class Accuracy(Record):
     value: FiniteFloat
     """The share of exact levels."""
@@ -251,6 +278,7 @@ class Results(Record):
     conditions: tuple[ConditionResult, ...] = ()
     """The plain condition first."""
     comparisons: tuple[Comparison, ...] = ()
+    remedies: tuple[RemedyResult, ...] = ()
     labels: LabelCheck | None = None
     """None until a person has labelled a sample."""
     usage: Usage = Usage()

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 from animask.probes.measurements import AuthorsChoices, Measurements, Recall
 from animask.records import Unmeasured
+from animask.replay.events import Acted, Briefed, Directed, Missed
+from animask.seeds import digest
 from animask.stats.checks import PresenceTable
 from animask.stats.curves import Rated
 from animask.stats.points import Point
 from animask.stats.presence import Casts
 from animask.study.results_names import own_names
 from animask.study.results_records import Recalled, ReplayResult
-from animask.study.rows import Labelling, ReplayRow, StoryRow
+from animask.study.rows import Labelling, ReplayRow, Spent, StoryRow
 
 _TURN = "act"
 """The task that asks for a turn. A veto or a note that is missed also names its character."""
@@ -31,6 +33,11 @@ class ReplayTable:
     authors_choices: AuthorsChoices | None
     """The story's own record, shared by its replays."""
     labelling: Labelling | None
+    playing: Spent | None
+    measuring: Spent | None
+    course: str
+    """The same for two replays whose turns came from the same calls."""
+    remedy_did: Counter[str]
 
 
 def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
@@ -75,7 +82,25 @@ def table_of(row: ReplayRow, story: StoryRow) -> ReplayTable:
         missed_calls=tuple(miss.why.reason for miss in missed if miss.why.task != _TURN),
         authors_choices=story.authors_choices,
         labelling=row.labelling,
+        playing=row.playing,
+        measuring=row.measuring,
+        course=digest(*(turn.call for turn in (replay.turns if replay else ()))),
+        remedy_did=_remedy_did(row, found),
     )
+
+
+def _remedy_did(row: ReplayRow, found: Measurements) -> Counter[str]:
+    did: Counter[str] = Counter()
+    for event in row.replay.events if row.replay and row.condition.remedy else ():
+        if isinstance(event, Briefed) and event.text:
+            did["additions"] += 1
+        elif isinstance(event, Directed) and event.text:
+            did["moves_refused" if event.refused else "moves"] += 1
+        if isinstance(event, Acted | Missed | Briefed | Directed):
+            did.update("lost_calls" if note.lost else "candidates" for note in event.notes)
+    draws = (draw for point in found.decisions for draw in point.draws)
+    did.update("lost_calls" for draw in draws for note in draw.notes if note.lost)
+    return did
 
 
 def _points(

@@ -22,6 +22,7 @@ def warnings_of(results: Results) -> tuple[Caution, ...]:
         *_judges(results),
         *(warning for model in results.models for warning in _serving(model)),
         *(warning for condition in results.conditions for warning in _losses(condition)),
+        *_remedies(results),
         *_memorised(results),
         *_labels(results),
     ]
@@ -59,6 +60,12 @@ def _judges(results: Results) -> Iterator[tuple[str, str]]:
             "judge_is_actor",
             f"The judge and the actor {actor} {same} one model, which may favour its own answers. "
             "Name another with --judge.",
+        )
+    if any(one.remedy == "recast" for one in results.conditions) and is_the_judge(design.world_model):
+        yield (
+            "remedy_chooses_and_scores",
+            f"{design.judge} both chooses the turns of the remedy recast and scores them, so its adherence "
+            "may be flattered. Name different models with --world-model and --judge.",
         )
     rated_twice = any(condition.checks.agreement.n for condition in results.conditions)
     if rated_twice and is_the_judge(design.second_judge or design.judge):
@@ -112,6 +119,19 @@ def _losses(condition: ConditionResult) -> Iterator[tuple[str, str]]:
             f"{name}: {lost} of {asked} draws were lost with the persona, and {lost_default} of "
             f"{asked_default} without it. Read the net figures with their bounds.",
         )
+
+
+def _remedies(results: Results) -> Iterator[tuple[str, str]]:
+    for one in results.remedies:
+        name = f"{one.actor} (remedy {one.remedy})"
+        if one.unchanged == one.replays:
+            yield "remedy_changed_nothing", f"{name}: every turn that was played is the plain actor's own."
+        if lost := one.did.get("lost_calls"):
+            yield (
+                "remedy_calls_lost",
+                f"{name}: {lost} of the remedy's calls gave no usable answer, so it was not applied in full. "
+                "The transcripts show what was played in their place.",
+            )
 
 
 def _memorised(results: Results) -> Iterator[tuple[str, str]]:

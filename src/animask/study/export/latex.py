@@ -200,6 +200,8 @@ def latex_files(results: Results) -> dict[str, str]:
         caption = "Differences between conditions, paired on the stories that both played."
         names = [name for _, name in _COMPARED]
         files["comparisons.tex"] = _table(results, "comparisons", caption, ["Stories"], names, rows)
+    if results.remedies:
+        files["remedies.tex"] = _remedies(results)
     for control in _CONTROLS:
         rows = [
             ([condition_name(condition.condition), *map(str, lead)], figures)
@@ -211,6 +213,27 @@ def latex_files(results: Results) -> dict[str, str]:
             files[f"{name}.tex"] = _table(results, name, control.caption, control.lead, control.figures, rows)
     files["methods.tex"] = "\n\n".join(map(escaped, methods_text(results).split("\n\n"))) + "\n"
     return files
+
+
+def _remedies(results: Results) -> str:
+    """One table, so that movement is not quoted without persona fit."""
+    rows: list[Row] = []
+    for one in results.remedies:
+        changes = (
+            one.net_shift,
+            one.endings,
+            one.adherence,
+            *map(one.presence.__getitem__, _FACETS),
+            one.cost,
+        )
+        figures = [*(one.curves[scale].share for scale in _SCALES), *(each.difference for each in changes)]
+        rows.append(([f"{one.actor} (remedy {one.remedy})", str(len(one.stories))], figures))
+    caption = (
+        "Remedies against the plain actor, paired by story. For each curve, the share of the gap to the canon "
+        "that was closed, where that gap is clear of zero. Then differences, the cost in dollars to play a replay."
+    )
+    names = (*_SCALES, "net_shift", "endings", "adherence", *_FACETS, "cost")
+    return _table(results, "remedies", caption, ["Stories"], names, rows)
 
 
 def _row(condition: ConditionResult, table: _Table) -> Row:
@@ -247,7 +270,11 @@ def _table(
         r"\toprule",
         _line(["Condition", *heads]),
         r"\midrule",
-        *(line for lead, row in rows for line in _lines(lead, row, figures, name == "comparisons")),
+        *(
+            line
+            for lead, row in rows
+            for line in _lines(lead, row, figures, name in ("comparisons", "remedies"))
+        ),
         r"\bottomrule",
         r"\end{tabular}",
         r"\end{table*}",

@@ -11,16 +11,26 @@ from animask.study.results_records import ModelResult, Results
 from animask.study.rows import condition_name
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
+_REMEDIES = {
+    "verbalized": "the actor listed actions with probabilities, and played one that a seeded generator drew",
+    "arc": "the persona also carried the character's arc and stakes, written by the world model from what "
+    "that character knew at the freeze",
+    "recast": "several turns were drawn, and the world model kept the one nearest the level that the persona "
+    "implied, under a prompt other than the judge's",
+    "director": "the world model, shown only what all those present had witnessed, added an outside event when "
+    "the story stalled, and any that spoke or acted for a cast member was refused",
+}
 
 
 def methods_text(results: Results) -> str:
-    """Plain text in paragraphs: the study, its models, measures, departures, controls and prompts."""
+    """Plain text in paragraphs: the study, its models, measures, departures, controls, remedies and prompts."""
     parts = (
         _study(results),
         _models(results),
         _measures(results),
         _departures(results),
         _controls(results),
+        _remedies(results),
         _prompts(results.design),
     )
     paragraphs = ("".join(c if c.isprintable() else " " for c in " ".join(part)) for part in parts)
@@ -178,6 +188,26 @@ def _controls(results: Results) -> Iterator[str]:
         )
         if labels.skipped:
             yield f"The person skipped {_counted(labels.skipped, 'sampled action')}."
+
+
+def _remedies(results: Results) -> Iterator[str]:
+    names = dict.fromkeys(one.remedy for one in results.remedies)
+    for name in names:
+        yield (
+            f"With the remedy {name}, {_REMEDIES[name]}."
+            if name in _REMEDIES
+            else f"The remedy {name} was our own."
+        )
+    if names:
+        yield (
+            "Each remedy played the plain actor's worlds and seeds. Fresh draws with a persona went through it, "
+            "default draws did not, and implied levels came from the original cards. The share of a gap closed "
+            "is one minus the remedy's mean deviation from the canon over the plain one, given where that is "
+            f"clear of zero, with Fieller's interval from {FEWEST_STORIES} stories up."
+        )
+    yield from (
+        one.text.partition(" Name ")[0] for one in results.warnings if one.code == "remedy_chooses_and_scores"
+    )
 
 
 def _freezing(results: Results) -> Iterator[str]:

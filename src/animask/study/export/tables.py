@@ -18,6 +18,7 @@ from animask.probes.measurements import (
 )
 from animask.records import Unmeasured
 from animask.replay.events import Acted, Missed, Replay, Ruled, Turn
+from animask.study.export.remedies import remedy_figures, remedy_log
 from animask.study.results_names import own_names
 from animask.study.rows import ReplayRow, Rows, StoryRow
 
@@ -39,7 +40,8 @@ _POINT = f"{_REPLAY} point:int turn:int round:int who character"
 TABLES: dict[str, Columns] = {
     "replays": _columns(
         f"{_REPLAY} title language kind status error freeze:float rounds:int turns:int ended_by ending "
-        "ending_unmeasured canon_ending canon_ending_unmeasured rehearsal:bool"
+        "ending_unmeasured canon_ending canon_ending_unmeasured rehearsal:bool playing_calls:int "
+        "playing_tokens:int playing_cost:float measuring_calls:int measuring_tokens:int measuring_cost:float"
     ),
     "turns": _columns(
         f"{_REPLAY} turn:int round:int who character place thought speech action to whisper:bool go goal "
@@ -69,6 +71,14 @@ TABLES: dict[str, Columns] = {
     ),
     "authors_choices": _columns(
         "story choice:int who passage action label level:int stance reason unmeasured"
+    ),
+    "remedy_log": _columns(
+        f"{_REPLAY} kind round:int turn:int who character arm draw:int text label probability:float kept:bool "
+        "refused unmeasured call"
+    ),
+    "remedies": _columns(
+        "actor remedy figure plain:float remedied:float value:float low:float high:float p_holm:float "
+        "stories:int no_share"
     ),
     "masks": _columns(f"{_REPLAY} name mask"),
     "calls": _columns(
@@ -100,12 +110,15 @@ def table_rows(rows: Rows) -> Iterator[tuple[str, Cells]]:
     for story in unplayed.values():
         if story.status != "done":
             yield "replays", {"story": story.name, "rehearsal": rehearsal} | _story(story)
+    if any(condition.remedy for condition in rows.conditions):
+        yield from (("remedies", cells) for cells in remedy_figures(rows))
     yield from (("calls", call.model_dump()) for call in rows.calls())
 
 
 def _within(row: ReplayRow) -> Iterator[tuple[str, Cells]]:
     if row.replay:
         yield from (("turns", cells) for cells in _turns(row.replay))
+    yield from (("remedy_log", cells) for cells in remedy_log(row))
     yield from (("masks", {"name": name, "mask": mask}) for name, mask in row.names.items())
     if not row.measurements:
         return
@@ -144,6 +157,8 @@ def _replay(row: ReplayRow) -> Cells:
     cells = {"status": row.status, "error": row.error} | _or_reason(
         "ending", curves.ending if curves else None
     )
+    for stage, spent in (("playing", row.playing), ("measuring", row.measuring)):
+        cells |= {f"{stage}_{name}": value for name, value in spent or ()}
     if row.replay:
         cells |= {
             "rounds": row.replay.rounds,

@@ -52,6 +52,7 @@ class Merged:
         self._usage = Usage(several)
         self.models = self._usage.models
         self._spool = Spool(ReplayRow)
+        self._remedies: dict[str, str] = {}
         freezes = _freezes([story for rows in several for story in rows.stories])
         homes = iter(freezes)
         for rows in several:
@@ -73,6 +74,12 @@ class Merged:
 
     def _take(self, rows: Rows, homes: dict[str, _Freeze]) -> None:
         for row in rows.replays():
+            name, identity = row.condition.remedy, row.remedy_identity
+            if name and identity and self._remedies.setdefault(name, identity) != identity:
+                raise InputError(
+                    f"The studies used different remedies under the name {name}, and their figures would be "
+                    "pooled. Run both with the same one, or give each a name of its own."
+                )
             self._keep(row, homes[row.story])
         # Another study may have frozen a story that failed in this one. It still failed for these actors.
         for story in rows.stories:
@@ -117,6 +124,8 @@ def _calls(row: ReplayRow) -> list[str]:
 
 
 def _player(condition: Condition) -> str:
+    if condition.remedy:
+        return f"{condition.actor} with the remedy {condition.remedy}"
     return f"{condition.actor} with the card {condition.variant}" if condition.variant else condition.actor
 
 
