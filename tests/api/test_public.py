@@ -43,6 +43,14 @@ def test_the_examples_run(tmp_path, monkeypatch):
     assert (replay.actor, replay.status, replay.missed) == ("function:patient", "done", 0)
 
 
+def test_the_example_of_play_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(DEMO, tmp_path)
+    names = {}
+    exec(blocks("play.md", "python")[0], names)
+    assert names["mine"].ended_by and names["mine"].hands and names["talk"].exchanges
+
+
 def test_the_example_study_file_is_valid(tmp_path):
     (tmp_path / "study.toml").write_text(blocks("studies.md", "toml")[0], "utf-8")
     assert assign_roles(animask.Study.from_file(tmp_path / "study.toml"), []).actors == ("small", "large")

@@ -102,11 +102,11 @@ class Playroom:
         `play` and `rounds`.
         """
         asked = _built(Changes, changes, "change")
+        if asked.actor is not None:
+            asked = asked.model_copy(update={"actor": self._troupe.title_of(asked.actor)})
         parent, ground = self._library.open(_id(which))
         points = self._library.decisions(parent, ground)
         branch = forking.fork(parent, ground, at or 1, asked, points, self.branches() if asked.draw else ())
-        if asked.actor is not None:
-            self._troupe.check(asked.actor)
         self._library.keep(parent, ground)
         branch = branch.model_copy(update={"id": self._shelf.next_id(Branch, "b")})
         self._shelf.put(branch.id, branch)

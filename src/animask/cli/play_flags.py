@@ -48,9 +48,6 @@ class PlayFlags:
         from animask.api.play import Playroom
         from animask.study.progress import Downloading
 
-        if self.model is not None and not self.model.strip():
-            raise InputError("--model is empty. Name a model, such as openai:gpt-5.5.")
-
         def watch(event: "StudyEvent") -> None:
             display = bar.enter_context(shown)
             display(event)

@@ -59,12 +59,15 @@ class Troupe:
             models = [spec for spec in study.models.values() if spec.title not in roles.specs]
         for choice in models:
             self._learn(choice)
-        self.stand_in = self._learn(model) if model else None
+        self.stand_in = None if model is None else self.title_of(model)
         """Plays in place of the study's own models."""
 
-    def check(self, title: str) -> None:
-        """Refuse a name that is no model, before anything is stored under it."""
-        self._roles(title)
+    def title_of(self, choice: ModelChoice) -> str:
+        """Refuses a name that is no model, before anything is stored under it."""
+        if not isinstance(choice, str):
+            return self._learn(choice)
+        title = choice.strip()
+        return title if title in self._known else self._learn(self._recovered(title) or title)
 
     def actor_of(self, branch: Branch) -> str:
         return branch.model_copy(update={"stand_in": self.stand_in}).played_by
@@ -97,11 +100,6 @@ class Troupe:
         self._known[roles.world_model] = roles
         return roles.world_model
 
-    def _roles(self, title: str) -> Roles:
-        if title not in self._known:
-            self._learn(self._recovered(title) or title)
-        return self._known[title]
-
     def _recovered(self, title: str) -> ModelSpec | None:
         """A study records a model's name, temperature and reasoning, but never its address or its code."""
         with study_in(self._folder) as study:
@@ -125,7 +123,7 @@ class Troupe:
         return ModelSpec(**json.JSONDecoder().raw_decode(identity)[0])
 
     async def _harness(self, title: str) -> Harness:
-        roles = self._roles(title)
+        roles = self._known[self.title_of(title)]
         spec = roles.specs[title]
         if title not in self._bare:
             self._bare[title] = self._shared(spec) if spec.provider == "local" else self._own(spec, roles)
