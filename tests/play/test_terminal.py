@@ -40,6 +40,11 @@ def test_forking_listing_showing_continuing_and_comparing(run):
     assert "\x1b" not in listed + run("fork", "study", "--compare", "b1", "b2")
 
 
+def test_the_command_that_plays_on_keeps_the_model_and_the_budget(run):
+    out = run("fork", "study", "--at", 1, "--turns", 1, "--model", "mock:b", "--budget", 2)
+    assert "--continue b1 --model mock:b --budget 2.0" in out and "played by mock:b" in out
+
+
 def test_playing_from_standard_input_survives_a_mistake_and_the_end_of_input(run):
     out = run(
         "fork", "study", "--at", 1, "--play", "Nessa", typed="\ufeff@Nobody hi\r\n\r\nFirst. [nods]\r\n"

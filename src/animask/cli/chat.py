@@ -97,7 +97,7 @@ def chat(
         raise InputError("For a book, say how far you have read with --until, as in --until 40%.")
     with flags.room(str(path)) as room:
         if resume:
-            return _talk(room, room.conversation(resume), ask, screen)
+            return _talk(room, room.conversation(resume), ask, flags, screen)
         place = room.bookmark(book, _place(until)) if book and until is not None else flags.chosen(room)
         if not isinstance(place, str):
             screen.say(
@@ -105,7 +105,7 @@ def chat(
             )
         if character is None:
             return _list(room, place, screen)
-        return _talk(room, room.interview(place, character, at=at, arms=arms), ask, screen)
+        return _talk(room, room.interview(place, character, at=at, arms=arms), ask, flags, screen)
 
 
 def _place(text: str) -> "Place":
@@ -132,9 +132,9 @@ def _list(room: "Playroom", place: "str | Bookmark", screen: "Screen") -> None:
     screen.result(cast=cast, conversations=talks)
 
 
-def _talk(room: "Playroom", talk: "Conversation", questions: list[str] | None, screen: "Screen") -> None:
-    from animask.cli.terminal import command
-
+def _talk(
+    room: "Playroom", talk: "Conversation", questions: list[str] | None, flags: PlayFlags, screen: "Screen"
+) -> None:
     typed = not questions and sys.stdin.isatty()
     if not questions:
         in_a_book = any(one.id == talk.source for one in room.bookmarks())
@@ -150,7 +150,7 @@ def _talk(room: "Playroom", talk: "Conversation", questions: list[str] | None, s
         talk = room.ask(talk, question)
         screen.exchange(talk.who, talk.exchanges[-1])
     if talk.exchanges and not questions:
-        screen.say(f"To go on: {command(['chat', str(room.folder), '--continue', talk.id])}", "dim")
+        screen.say(f"To go on: {flags.again('chat', str(room.folder), '--continue', talk.id)}", "dim")
     screen.result(conversation=talk)
 
 

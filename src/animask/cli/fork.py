@@ -151,7 +151,7 @@ def fork(
         if compare is not None:
             _compare(room, compare, screen)
         elif show:
-            _show(room, flags.chosen(room), at, screen)
+            _show(room, flags.chosen(room), 1 if at == 0 else at, screen)
         elif resume:
             _play(room, room.branch(resume), turns, turn, flags, screen)
         elif at is not None:
@@ -196,7 +196,7 @@ def _show(room: "Playroom", id: str, at: int | None, screen: "Screen") -> None:
         if numbers := ", ".join(str(point.turn) for point in points):
             screen.say(f"Draws are stored at turns {numbers}. --show --at TURN prints them.", "dim")
     else:
-        for played in branch.turns[max(at - 1, 0) : at]:
+        for played in branch.turns[at - 1 : at]:
             screen.event(played, branch.hands.get(branch.events.index(played)))
         for point in points:
             screen.point(point)
@@ -226,9 +226,7 @@ def _play(
     from animask.cli.play_turns import play_on
     from animask.cli.terminal import command, complain
 
-    named = {"--model": flags.model, "--models": flags.models}
-    again = [word for flag, value in named.items() if value for word in (flag, value)]
-    go_on = command(["fork", str(room.folder), "--continue", branch.id, *again])
+    go_on = flags.again("fork", str(room.folder), "--continue", branch.id)
     if branch.parent:
         recap = branch.turns[-_RECAP:]
         screen.events(branch, branch.events.index(recap[0]) if recap else 0, branch.changes.play)

@@ -42,6 +42,14 @@ class PlayFlags:
     def chooses(self) -> bool:
         return any(one is not None for one in (self.source, self.story, self.actor, self.run))
 
+    def again(self, *words: str) -> str:
+        """A command that goes on with the same models, and never without the budget."""
+        from animask.cli.terminal import command
+
+        named = {"--model": self.model, "--models": self.models, "--budget": self.budget}
+        flags = (word for flag, value in named.items() if value is not None for word in (flag, str(value)))
+        return command([*words, *flags])
+
     @contextmanager
     def room(self, folder: str) -> Iterator["Playroom"]:
         from animask.api.display import Display
