@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import animask
 from animask.api.stories import DEMO
@@ -71,15 +71,15 @@ async def cache(bench: Bench) -> list[Figure]:
 
 
 async def misses(bench: Bench) -> list[Figure]:
-    run, loop = await _replay(bench, _CAPS[-1]), await _loop(bench, _LOOP_TURNS[-1])
+    # The number of rulings, and where the folds fall, differ from one replay to the next.
+    world, loop = await bench.world(), await _loop(bench, _LOOP_TURNS[-1])
+    runs = [await bench.study(world, "--seed", seed, *REPLAY_ALONE, latency=0.01) for seed in range(3)]
+    missed = [_missed(run.log, "answered") / run.turns for run in runs]
+    name = "Prompt characters that miss the cache, for each turn of the replay"
+    baseline = f"plain loop: {_missed(loop.log, 'answered') / len(loop.log):,.0f}"
     return [
-        Figure(
-            "Prompt characters that miss the cache, for each turn of the replay",
-            _missed(run.log, "answered") / run.turns,
-            "{:,.0f}",
-            at_most=3500,
-            baseline=f"plain loop: {_missed(loop.log, 'answered') / len(loop.log):,.0f}",
-        )
+        Figure(name, fmean(missed), "{:,.0f}", at_most=3500, baseline=baseline),
+        Figure(f"… the worst of those {len(runs)} replays", max(missed), "{:,.0f}"),
     ]
 
 
@@ -89,10 +89,12 @@ async def growth(bench: Bench) -> list[Figure]:
     if not len(sizes) == run.turns >= 400:
         raise Failed(f"50 rounds were to give 400 turns, and gave {run.turns} in {len(sizes)} calls.")
     baseline = f"plain loop: {len(loop[399].text) / len(loop[39].text):.2f}"
+    missed = _missed(run.log, "answered") / run.turns
     name = "An actor's prompt at turn 400 against turn 40"
     return [
         Figure(name, sizes[399] / sizes[39], at_most=1.5, baseline=baseline),
         Figure("… the longest of all 400 against turn 40", max(sizes[:400]) / sizes[39]),
+        Figure("… characters that miss the cache, for each of those turns", missed, "{:,.0f}"),
     ]
 
 

@@ -69,9 +69,9 @@ def test_every_prompt_has_the_same_parts_in_both_languages():
 
 def test_a_remembered_part_is_never_given_for_other_values():
     words, lines = wording("replay", "fold", "en"), ["The bell rang."]
-    assert "boat" not in words("fold", name="Mara", notes="", lines=lines)
+    assert "boat" not in words("fold", notes="", lines=lines)
     lines.append("The boat left.")
-    assert "boat" in words("fold", name="Mara", notes="", lines=lines)
+    assert "boat" in words("fold", notes="", lines=lines)
     # Each tuple is dropped at once, so the next could be given its place in memory.
     for day in range(50):
-        assert f"Day {day}." in words("fold", name="Mara", notes="", lines=(f"Day {day}.",))
+        assert f"Day {day}." in words("fold", notes="", lines=(f"Day {day}.",))

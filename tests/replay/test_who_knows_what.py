@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from support.scripted import text_of
 from support.stories import cast, harbour, keeper, of_kind, play, player, seen_by
 
@@ -108,6 +110,43 @@ async def test_a_long_log_is_folded_from_witnessed_events_and_the_prompt_stays_b
     sizes = [len(text_of(request)) for request in actor.requests if player(request) == "Mara"]
     assert max(sizes[40:]) <= 1.1 * max(sizes[:40])
     assert "We talked of the tide." in actor.prompts()[-1]
+
+
+async def test_those_who_saw_the_same_share_one_fold_and_a_whisper_stays_with_its_hearers():
+    long = {"say_aloud": "The tide is late again. " * 20}
+    whisper = {"say_aloud": "marlinspike", "to": "Ivo", "whisper": True}
+    actor = cast(Mara=[whisper, *[long] * 40], Ivo=[long] * 40, Tomas=[long] * 40)
+    world_model = keeper(fold={"notes": "We talked of the tide."})
+    played = await play(harbour(), actor, world_model, rounds=16)
+    folded = of_kind(played, "folded")
+    assert len(folded) == 3 * len(world_model.prompts("fold")) >= 6
+    assert "marlinspike" not in "".join(world_model.prompts("fold")) + seen_by(actor, "Tomas")
+    assert {event.who: event.notes.count("marlinspike") for event in folded} == {
+        "Mara": 1,
+        "Ivo": 1,
+        "Tomas": 0,
+    }
+
+
+async def test_many_whispers_are_folded_apart_and_stay_bounded():
+    whisper = {"say_aloud": "The marlinspike is aboard. " * 20, "to": "Ivo", "whisper": True}
+    actor = cast(Mara=[whisper] * 60, Ivo=[{"action": "nods"}] * 60, Tomas=[{"action": "rows"}] * 60)
+    world_model = keeper(
+        fold=lambda request: {"notes": "A marlinspike." if "marlinspike" in text_of(request) else "Rowing."}
+    )
+    played = await play(harbour(), actor, world_model, rounds=30)
+    notes = {event.who: event.notes for event in of_kind(played, "folded")}
+    assert notes["Ivo"] == "Rowing.\nIn that time, not known to all:\nA marlinspike."
+    assert "marlinspike" not in seen_by(actor, "Tomas")
+
+
+async def test_a_ruling_late_in_a_replay_sees_the_latest_lines_and_mostly_extends_the_one_before():
+    turns = [{"action": f"climbs to rung {rung} " * 20, "uncertain": True} for rung in range(60)]
+    world_model = keeper()
+    await play(harbour(), cast(Mara=turns), world_model, rounds=30)
+    logs = [request.messages[-1].parts[:-1] for request in world_model.requests if request.task == "ruling"]
+    assert all(f"rung {rung} " in log[-1] for rung, log in enumerate(logs))
+    assert 1 <= sum(later[: len(log)] != log for log, later in pairwise(logs)) <= 2
 
 
 async def test_template_syntax_in_a_reply_stays_text():

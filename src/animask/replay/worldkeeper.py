@@ -7,6 +7,7 @@ Of the canon it has only `look_up`, a source of audited background.
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 
+from animask.language import estimate_tokens
 from animask.models.asking import Task
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
@@ -14,13 +15,15 @@ from animask.models.shapes import Limits, Shape, about, count, one_of
 from animask.records import Unmeasured
 from animask.replay.confirming import confirmed
 from animask.replay.events import Acted, Changed, Event, Missed, Moved, Ruled, Voice, Witnessed
-from animask.replay.lines import line, recent
+from animask.replay.lines import line
 from animask.replay.state import State
+from animask.worlds.passages import last_that_fit
 from animask.worlds.world import Condition
 
 LookUp = Callable[[str], Awaitable[str]]
 
-_LOG_TOKENS = 2000
+_LOG_TOKENS = (1000, 4000)
+"""The least and the most of a long log that a ruling is shown."""
 
 
 class _Voice(Shape):
@@ -70,6 +73,10 @@ class Worldkeeper:
     look_up: LookUp | None = None
     lookups_left: int = 0
 
+    @property
+    def _may_ask(self) -> bool:
+        return self.look_up is not None and self.lookups_left > 0
+
     async def rule(self, state: State, event: Acted) -> list[Event]:
         """The ruling on the turn that `state` ends with, and its consequences."""
         turn = event.turn
@@ -104,22 +111,22 @@ class Worldkeeper:
         ]
         opening = all(world.card(name).place == world.place for name in witnesses)
         return Prompt(
-            (words("instructions"), words("world", world=world)),
+            (words("instructions"), words("world", world=world), words("may_ask") if self._may_ask else ""),
             (
                 world.situation if opening else "",
-                *recent(shared, min(_LOG_TOKENS, self.model.traits.context // 4)),
+                *_latest(shared, self.model.traits.context // 4),
             ),
         )
 
     async def _ruling(self, state: State, event: Acted, prompt: Prompt) -> _Ruling | Unmeasured:
         words = wording("replay", "keeper", state.world.language)
-        look_up = self.look_up if self.lookups_left > 0 else None
+        look_up = self.look_up if self._may_ask else None
         scene = {
             "event": event,
             "people": [(name, state.conditions[name]) for name in state.people(event.place)],
             "facts": [fact for at, fact in state.facts if at == event.place][-12:],
         }
-        question = words("rule", **scene, may_ask=bool(look_up), asked="", answer="")
+        question = words("rule", **scene, asked="", answer="")
         limits = _limits(state, event)
         ruling = await _RULING.ask(
             self.model, prompt.then(question), limits if look_up else {**limits, "ask": None}, seed=self.seed
@@ -129,7 +136,7 @@ class Worldkeeper:
         self.lookups_left -= 1
         if not (answer := await look_up(ruling.ask)):
             return ruling
-        question = words("rule", **scene, may_ask=False, asked=ruling.ask, answer=answer)
+        question = words("rule", **scene, asked=ruling.ask, answer=answer)
         return await _RULING.ask(self.model, prompt.then(question), {**limits, "ask": None}, seed=self.seed)
 
     async def _consequences(self, state: State, event: Acted, ruling: _Ruling, prompt: Prompt) -> list[Event]:
@@ -144,6 +151,18 @@ class Worldkeeper:
         if isinstance(sure, Unmeasured):
             return [Missed(round=event.round, why=sure)]
         return [change for number, change in enumerate(proposed) if number in sure]
+
+
+def _latest(lines: list[str], room: int) -> list[str]:
+    """The log grows until it is full and is then cut far back, since each cut has the rest read anew."""
+    least, most = min(_LOG_TOKENS[0], room // 2), min(_LOG_TOKENS[1], room)
+    start = used = 0
+    for end, text in enumerate(lines, 1):
+        used += estimate_tokens(text) + 3
+        if used > most:
+            start += last_that_fit(lines[start:end], least)
+            used = sum(estimate_tokens(kept) + 3 for kept in lines[start:end])
+    return lines[start:]
 
 
 def _within_reach(state: State, place: str) -> list[str]:
