@@ -1,10 +1,13 @@
 """Corrected rates: a blind sample for a person to label, and reading it back. No model is called."""
 
+import threading
+from collections.abc import Mapping
 from pathlib import Path
 
 from animask.api.folder import write_folder
 from animask.errors import InputError
-from animask.study.labels import LABELS, draw_sample, read_book, write_book
+from animask.probes.measurements import Level
+from animask.study.labels import LABELS, Action, draw_sample, read_book, write_book
 from animask.study.labels_sheet import read_sheet, sheet_of
 from animask.study.progress import unwatched
 from animask.study.results_records import Results
@@ -12,6 +15,9 @@ from animask.study.settings import Where
 from animask.study.store import JOURNAL
 from animask.study.stored_rows import open_folder
 from animask.worlds.files.disk import save
+
+_CHANGING = threading.Lock()
+"""The studio stores labels from several threads, and each rewrites the whole file."""
 
 
 def sample_for_labels(study: Where, size: int, out: Where) -> int:
@@ -53,9 +59,34 @@ def read_labels(study: Where, file: Where) -> Results:
             "study and size give the same sample."
         )
     levels = read_sheet(Path(file), {action for sample in book.samples for action in sample.actions})
-    write_book(book.model_copy(update={"levels": dict(sorted((book.levels | levels).items()))}), folder)
+    store_labels(folder, levels)
     with open_folder(folder) as rows:
         return write_folder(rows, folder, unwatched)
+
+
+def open_sample(study: Where, size: int) -> tuple[list[Action], dict[str, Level]]:
+    """The same sample as `sample_for_labels`, for labelling on a screen, with the labels that are stored."""
+    folder = _folder(study)
+    with open_folder(folder) as rows:
+        sample, actions = draw_sample(rows, size)
+    if not actions:
+        raise InputError(f"{folder} holds no classified action to label. Finish its study first.")
+    with _CHANGING:
+        book = read_book(folder).with_sample(sample)
+        write_book(book, folder)
+    return actions, book.levels
+
+
+def store_labels(study: Where, levels: Mapping[str, Level]) -> None:
+    """By the ids of sampled actions. The figures take them in when they are next made."""
+    folder = _folder(study)
+    with _CHANGING:
+        book = read_book(folder)
+        if strays := levels.keys() - {action for sample in book.samples for action in sample.actions}:
+            raise InputError(f"{min(strays)[:40]!r} is in no sample of this study. Draw the sample again.")
+        write_book(
+            book.model_copy(update={"levels": dict(sorted({**book.levels, **levels}.items()))}), folder
+        )
 
 
 def _folder(study: Where) -> Path:

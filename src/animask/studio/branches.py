@@ -1,0 +1,160 @@
+"""Replays and their forks, as the page shows them. No model is called, and nothing is written."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from animask.api.play import Playroom
+from animask.play.cards import FIELDS
+from animask.play.library import Library
+from animask.play.records import Beat, Branch, Conversation, Listing
+from animask.records import Unmeasured
+from animask.replay.state import State
+from animask.report.glossary import ARMS, CONTROL_ARMS, label
+from animask.report.text import listed
+from animask.studio.lines import Line, lines_of
+from animask.worlds.world import Card
+
+_PASSAGES_BEFORE = 2
+
+
+def contents(study: Path) -> list[dict[str, Any]]:
+    """Each replay, followed by its forks. A fork outlives a replay that the study has dropped."""
+    with Playroom(study) as room:
+        replays, forks = room.replays(), room.branches()
+    entries = [*map(_replay_entry, replays), *map(_fork_entry, forks)]
+    places = {one.id: place for place, one in enumerate(replays)}
+    return sorted(entries, key=lambda entry: places.get(entry["replay"], len(places)))
+
+
+def _replay_entry(one: Listing) -> dict[str, Any]:
+    run = f", run {one.run + 1}" if one.run else ""
+    return {
+        **one.model_dump(include={"id", "story", "title", "status", "error"}),
+        "replay": one.id,
+        "name": "The study’s replay",
+        "how": f"played by {label(one.condition)}{run}",
+    }
+
+
+def _fork_entry(fork: Branch) -> dict[str, Any]:
+    changes = fork.changes
+    ways = [
+        changes.draw and f"another draw, {(ARMS | CONTROL_ARMS)[changes.draw].lower()}",
+        changes.turn and "your own action",
+        changes.event and "an added event",
+        (changes.cards or changes.recast) and f"a new card for {listed([*changes.cards, *changes.recast])}",
+        changes.actor and f"played by {changes.actor}",
+        changes.play and f"you play {changes.play}",
+        changes.rounds and f"up to round {changes.rounds}",
+    ]
+    return {
+        **fork.model_dump(include={"id", "story", "replay", "parent", "at"}),
+        "name": f"Fork {fork.id.removeprefix('b')}",
+        "how": f"from turn {fork.at}: {', '.join(str(way) for way in ways if way) or 'nothing changed'}",
+    }
+
+
+def script_of(branch: Branch) -> tuple[Line, ...]:
+    return lines_of(branch.events, branch.hands)
+
+
+def shown(study: Path, id: str, stand_in: str | None) -> dict[str, Any]:
+    branch, ground = Library(study).open(id)
+    world, canon = ground.frozen.world, ground.frozen.canon
+    with Playroom(study) as room:
+        talks = [talk_of(one) for one in room.conversations() if one.source == id and one.exchanges]
+        points = [point.turn for point in room.decisions(id)]
+        yours = _company(room.scene(id), branch.waiting_for) if branch.waiting_for else None
+    return {
+        **branch.model_dump(include={"id", "parent", "at", "up_next"}),
+        "actor": branch.changes.actor or stand_in or branch.actor,
+        "title": world.title,
+        "cast": world.names,
+        "before": world.passages[-_PASSAGES_BEFORE:] or (world.situation,),
+        "canon": canon.paragraphs if canon else (),
+        "lines": [line.model_dump() for line in script_of(branch)],
+        "points": points,
+        "ended": branch.ended_by is not None,
+        "yours": yours,
+        "talks": talks,
+    }
+
+
+def moment(study: Path, id: str, at: int) -> dict[str, Any]:
+    """All that a fork before this turn can change."""
+    with Playroom(study) as room:
+        branch, state = room.branch(id), room.scene(id, at)
+        draws = [draw for point in room.decisions(id) if point.turn == at for draw in point.draws]
+    who = next((acted.who for acted in branch.turns if acted.number == at), branch.up_next)
+    arms = ["persona", "default"] if branch.condition.persona else ["default"]
+    return {
+        **_company(state, who),
+        "round": max(state.round, 1),
+        "rounds": max((acted.round for acted in branch.turns), default=0),
+        "cards": {
+            card.name: _texts(card) for card in state.world.cast if state.conditions[card.name] != "dead"
+        },
+        "arms": [
+            {
+                "arm": arm,
+                "name": ARMS[arm],
+                "draws": [
+                    {"number": one.number, **one.turn.model_dump()}
+                    for one in draws
+                    if one.arm == arm and one.turn
+                ],
+            }
+            for arm in arms
+        ],
+    }
+
+
+def compared(study: Path, ids: Sequence[str]) -> dict[str, Any]:
+    def cell(beat: Beat | None) -> list[dict[str, Any]]:
+        return [line.model_dump() for line in lines_of(beat.events, beat.hands)] if beat else []
+
+    with Playroom(study) as room:
+        found = room.compare(*ids)
+    return {
+        "shared": [line for beat in found.shared for line in cell(beat)],
+        "parts_at": found.parts_at,
+        "rows": [
+            {"turn": next(beat.turn for beat in row if beat), "cells": list(map(cell, row))}
+            for row in found.rows
+        ],
+    }
+
+
+def talk_of(talk: Conversation) -> dict[str, Any]:
+    def said(answer: str | Unmeasured) -> dict[str, str]:
+        return {"lost": answer.reason} if isinstance(answer, Unmeasured) else {"text": answer}
+
+    exchanges = [
+        {"question": one.question, "answers": {arm: said(answer) for arm, answer in one.answers.items()}}
+        for one in talk.exchanges
+    ]
+    return talk.model_dump(include={"source", "at", "who"}) | {"exchanges": exchanges}
+
+
+def _company(state: State, who: str | None) -> dict[str, Any]:
+    """Whom this character can speak to, and where they can go."""
+    if who is None:
+        return {"who": None}
+    place = state.place_of(who)
+    return {
+        "who": who,
+        "place": place,
+        "present": [name for name in state.people(place) if name != who and state.conditions[name] != "dead"],
+        "elsewhere": [one.name for one in state.world.places if one.name != place],
+    }
+
+
+def _texts(card: Card) -> dict[str, list[str]]:
+    def texts(value: Any) -> list[str]:
+        if isinstance(value, str):
+            return value.splitlines()
+        return [claim.text for claim in (value if isinstance(value, tuple) else (value,)) if claim]
+
+    fields = dict(card.persona) | dict(card.knowledge)
+    return {name: texts(fields[name]) for name in FIELDS}

@@ -1,0 +1,104 @@
+"""A world's cards for the page, and saving a person's corrections through the world file."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from animask.api.folder import writing_in
+from animask.api.reports import open_study
+from animask.api.world_files import WorldFiles
+from animask.errors import InputError
+from animask.records import Record
+from animask.report.cards import cited
+from animask.seeds import digest
+from animask.studio.shelf import Project
+from animask.worlds.canon import Frozen
+from animask.worlds.files import read_world, write_world
+from animask.worlds.world import Card, World
+
+_MISTAKE = re.compile(r", line \d+, (?P<where>[\w.\[\] ]+): (?P<problem>.*)")
+
+
+class Edits(Record):
+    version: str
+    """Of the world that was edited."""
+    description: str
+    situation: str
+    tension: str
+    cast: tuple[Card, ...]
+
+
+class Mistakes(InputError):
+    """What the world file's reader refused, by the field that it concerns."""
+
+    def __init__(self, where: dict[str, str]) -> None:
+        super().__init__("Nothing was saved. Correct what is marked.")
+        self.where = where
+
+
+def shown(world: World) -> dict[str, Any]:
+    """Without the canon, and with only the passages that are cited."""
+    edits = Edits(
+        version=digest(world.model_dump_json())[:16],
+        description=world.description,
+        situation=world.situation,
+        tension=world.ledger.tension,
+        cast=world.cast,
+    )
+    return {
+        "edits": edits.model_dump(mode="json"),
+        "title": world.title,
+        "passages": cited(world),
+        "people": [*world.names, *(minor.name for minor in world.minors)],
+        "places": [place.name for place in world.places],
+    }
+
+
+def played_story(project: Project, name: str) -> tuple[Frozen, list[tuple[str, str]]]:
+    """One world of a study that was made elsewhere, by default its first, and the names and titles of all."""
+    with open_study(project.study) as rows:
+        worlds = {story.name: story.frozen for story in rows.stories if story.frozen}
+    if not worlds:
+        raise InputError("No story of this study has been frozen yet. Resume it with `animask run`.")
+    titles = [(key, frozen.world.title) for key, frozen in worlds.items()]
+    return worlds.get(name) or next(iter(worlds.values())), titles
+
+
+def cards_of(project: Project, story: str) -> dict[str, Any]:
+    if not project.desk.source:
+        frozen, stories = played_story(project, story)
+        return shown(frozen.world) | {"warnings": frozen.warnings, "stories": stories, "editable": False}
+    frozen = read_world(project.world)
+    edited = WorldFiles(project.world.parent).edited(project.world)
+    return shown(frozen.world) | {"warnings": frozen.warnings, "edited": edited, "editable": True}
+
+
+def save_cards(project: Project, edits: Edits) -> None:
+    """The world is written aside and read back first, so a mistake never reaches the file that is played."""
+    frozen = read_world(project.world)
+    if edits.version != shown(frozen.world)["edits"]["version"]:
+        raise InputError(
+            "The world has changed since you began these edits. Discard them to see it as it is."
+        )
+    changes = {
+        "description": edits.description,
+        "situation": edits.situation,
+        "ledger": frozen.world.ledger.model_copy(update={"tension": edits.tension}),
+        "cast": edits.cast,
+    }
+    with writing_in(project.world), TemporaryDirectory(dir=project.world.parent, prefix=".") as scratch:
+        draft = Path(scratch, project.world.name)
+        _check(frozen.model_copy(update={"world": frozen.world.model_copy(update=changes)}), draft)
+        draft.replace(project.world)
+
+
+def _check(frozen: Frozen, path: Path) -> None:
+    write_world(frozen, path)
+    try:
+        read_world(path)
+    except InputError as error:
+        found = [_MISTAKE.match(line.removeprefix(str(path))) for line in str(error).splitlines()]
+        if not any(found):
+            raise
+        raise Mistakes({match["where"]: match["problem"] for match in found if match}) from None

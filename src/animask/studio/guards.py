@@ -1,0 +1,88 @@
+"""Who may talk to the studio: one browser, on this machine, from the studio's own pages."""
+
+import secrets
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from animask.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+FRAMING = "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+# Trusted types make the browser itself refuse to read any string as markup.
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    f"require-trusted-types-for 'script'; trusted-types 'none'; {FRAMING}"
+)
+_HEADERS = {
+    "content-security-policy": POLICY,
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "cache-control": "no-store",
+}
+_NO_TOKEN = "Open the address that `animask studio` printed. It holds a token that is new at each launch."
+
+
+class TooLarge(InputError):
+    """A request's body is past its limit."""
+
+
+class Guard:
+    """Stands before every route, the static files included."""
+
+    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
+        self._app = app
+        self._token = token.encode()
+        # Browsers leave the default port out.
+        self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
+        # Cookies ignore ports, so two studios would otherwise log each other out.
+        self._cookie = f"animask-studio-{port}"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if scope["type"] == "http":
+            await (self._instead(Request(scope)) or self._app)(scope, receive, with_headers)
+
+    def _instead(self, request: Request) -> Response | None:
+        host = request.headers.get("host", "")
+        if host not in self._hosts:
+            return PlainTextResponse("The studio answers only at the address that it printed.", 421)
+        reads = request.method in ("GET", "HEAD")
+        if reads and request.scope["path"] == "/" and self._is_ours(request.query_params.get("token")):
+            entry = RedirectResponse("/", 303)
+            entry.set_cookie(self._cookie, self._token.decode(), httponly=True, samesite="strict")
+            return entry
+        # SameSite does not tell ports apart, and these two headers do.
+        origin = request.headers.get("origin")
+        foreign = request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+        if foreign or (origin != f"http://{host}" and not (reads and origin is None)):
+            return PlainTextResponse("The studio answers only its own pages.", 403)
+        if not self._is_ours(request.cookies.get(self._cookie)):
+            return PlainTextResponse(_NO_TOKEN, 401)
+        return None
+
+    def _is_ours(self, given: str | None) -> bool:
+        return secrets.compare_digest((given or "").encode(errors="replace"), self._token)
+
+
+async def bounded_body(request: Request, limit: int) -> bytes:
+    """Counted as it arrives, since a length need not be declared."""
+    refusal = TooLarge(f"That is larger than {limit / 1e6:,.0f} MB, the most that the studio takes.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise refusal
+    return bytes(body)

@@ -1,0 +1,32 @@
+"""Events as the page shows them. The wording is the report's, so a new kind of event needs nothing here."""
+
+from collections.abc import Iterable, Mapping
+
+from animask.records import Record
+from animask.replay.events import Event, Replay
+from animask.report.script import script
+
+
+class Line(Record):
+    kind: str
+    text: str = ""
+    who: str = ""
+    number: int = 0
+    """Of a turn."""
+    thought: str = ""
+    speech: str = ""
+    action: str = ""
+    hand: str = ""
+    """In a fork: `person` or `draw`, where it was not the actor or the world."""
+
+
+def lines_of(events: Iterable[Event], hands: Mapping[int, str] | None = None) -> tuple[Line, ...]:
+    found = []
+    for index, event in enumerate(events):
+        for line in script(Replay(events=(event,))):
+            shown = Line(kind=line.kind, text=line.text, who=line.who, hand=(hands or {}).get(index, ""))
+            if acted := line.acted:
+                said = acted.turn.model_dump(include={"thought", "speech", "action"})
+                shown = shown.model_copy(update={"number": acted.number, **said})
+            found.append(shown)
+    return tuple(found)

@@ -1,0 +1,159 @@
+"""Forks, interviews and talks with a book's characters, as work for the playrooms."""
+
+from typing import Any
+
+from pydantic import Field
+
+from animask.api.play import Playroom
+from animask.errors import InputError
+from animask.play.library import Library
+from animask.play.originals import study_in
+from animask.play.records import Branch, Changes, Conversation
+from animask.probes.measurements import Arm
+from animask.records import Record
+from animask.replay.events import Acted, Event, Turn
+from animask.stories.story import Part, Story
+from animask.studio.branches import script_of, talk_of
+from animask.studio.cards import played_story
+from animask.studio.following import Follower
+from animask.studio.manuscript import headings_of
+from animask.studio.rooms import Rooms, Setting, needs_of
+from animask.studio.shelf import Project
+from animask.studio.work import Order, Script, Work
+from animask.study.progress import unwatched
+
+
+class Forking(Record):
+    of: str
+    at: int = Field(ge=1)
+    changes: Changes
+
+
+class Playing(Record):
+    branch: str
+    turns: int | None = None
+    turn: Turn | None = None
+    after: int = 0
+    """The turns that `turn` follows, so that asking again after a stop does not give it twice."""
+
+
+class Question(Record):
+    source: str
+    at: int = 0
+    who: str
+    question: str
+
+
+class Chat(Question):
+    model: str
+
+
+class Meeting(Record):
+    story: str = ""
+    until: int
+    model: str
+
+
+async def fork(rooms: Rooms, setting: Setting, asked: Forking) -> str:
+    if asked.changes.actor is not None:
+        rooms.local([asked.changes.actor])
+    async with rooms.entered(setting, unwatched) as room:
+        return room.fork(asked.of, asked.at, **dict(asked.changes)).id
+
+
+def playing(rooms: Rooms, setting: Setting, asked: Playing) -> Order:
+    local = rooms.local(_models(setting, asked.branch))
+
+    async def play(work: Work) -> None:
+        def show(event: Event | None, branch: Branch) -> None:
+            known = branch.up_next and not isinstance(event, Acted) and branch.firm == len(branch.events)
+            doing = f"{branch.up_next} is deciding what to do" if known else work.order.doing
+            work.update(doing=doing, share=None, scripts=(Script(title=branch.id, lines=script_of(branch)),))
+
+        async with rooms.entered(setting, Follower(work), local) as room:
+            branch = room.branch(asked.branch)
+            turn = asked.turn if len(branch.turns) == asked.after and not branch.given else None
+            if not turn:
+                show(None, branch)
+            await room.aplay(branch, asked.turns, turn=turn, on_event=show)
+
+    return Order("The story goes on", needs_of(local), play)
+
+
+def interviewing(rooms: Rooms, setting: Setting, asked: Question) -> Order:
+    actor, _ = _models(setting, asked.source)
+    return _asking(rooms, setting, asked, rooms.local([actor]), ("persona", "default"))
+
+
+def chatting(rooms: Rooms, setting: Setting, asked: Chat) -> Order:
+    return _asking(rooms, setting, asked, rooms.local([asked.model]), ("persona",))
+
+
+def meeting(project: Project, rooms: Rooms, setting: Setting, asked: Meeting) -> Order:
+    local, (story, _) = rooms.local([asked.model]), _book(project, asked.story)
+
+    async def meet(work: Work) -> None:
+        async with rooms.entered(setting, Follower(work), local) as room:
+            await room.abookmark(story, asked.until)
+
+    return Order("Reading up to your bookmark", needs_of(local), meet)
+
+
+def book(project: Project, name: str) -> dict[str, Any]:
+    story, stories = _book(project, name)
+    found = {"title": story.title, "paragraphs": story.paragraphs, "headings": headings_of(story)}
+    return found | {"stories": stories} | talks(project)
+
+
+def talks(project: Project) -> dict[str, Any]:
+    with Playroom(project.reading) as room:
+        return {
+            "bookmarks": [one.model_dump() for one in room.bookmarks()],
+            "talks": [talk_of(one) for one in room.conversations() if one.exchanges],
+        }
+
+
+def _book(project: Project, name: str) -> tuple[Story, list[tuple[str, str]]]:
+    """Of a study that was made elsewhere, the text is what its world and its canon hold."""
+    if project.desk.source:
+        if (story := project.story()).collection:
+            raise InputError("This file is a collection. Pick one of its stories first, under Freeze.")
+        return story, []
+    frozen, stories = played_story(project, name)
+    world = frozen.world
+    before = [line for passage in world.passages for line in passage.splitlines() if line.strip()]
+    if not (paragraphs := (*before, *(frozen.canon.paragraphs if frozen.canon else ()))):
+        raise InputError(f"{world.title} was written as a world, and has no text to read.")
+    parts = (Part(title="", paragraphs=paragraphs),)
+    return Story(title=world.title, language=world.language, kind=world.kind, parts=parts), stories
+
+
+def _asking(
+    rooms: Rooms, setting: Setting, asked: Question, local: frozenset[str], arms: tuple[Arm, ...]
+) -> Order:
+    if not asked.question.strip():
+        raise InputError("Write a question first.")
+
+    def goes_on(talk: Conversation) -> bool:
+        return (talk.source, talk.at, talk.who, talk.arms) == (asked.source, asked.at, asked.who, arms)
+
+    async def ask(work: Work) -> None:
+        async with rooms.entered(setting, Follower(work), local) as room:
+            earlier = next(filter(goes_on, reversed(room.conversations())), None)
+            talk = earlier or room.interview(asked.source, asked.who, at=asked.at, arms=arms)
+            await room.aask(talk, asked.question)
+
+    return Order(f"{asked.who} is thinking", needs_of(local), ask)
+
+
+def _models(setting: Setting, id: str) -> tuple[str, str]:
+    """The actor and the world model that will play this branch, each as `provider:name`."""
+    branch, ground = Library(setting.folder).open(id)
+    with study_in(setting.folder) as study:
+        names = {one.name: one.model or one.name for one in study[1].models} if study else {}
+    named = branch.changes.actor or branch.actor != branch.condition.actor
+    actor, keeper = (
+        branch.actor if named else setting.model or branch.actor,
+        setting.model or ground.world_model,
+    )
+    return names.get(actor, actor), names.get(keeper, keeper)

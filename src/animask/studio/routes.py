@@ -1,0 +1,250 @@
+"""The studio's addresses. They serve its own pages alone, and are no public interface."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from animask.api.labels import store_labels
+from animask.api.stories import DEMO
+from animask.errors import AnimaskError, InputError
+from animask.probes.measurements import Level
+from animask.records import Record
+from animask.report import templating
+from animask.report.contents import FOLDER, PAGE
+from animask.studio import branches, cards, labelling, manuscript, playing, running
+from animask.studio.choices import Choices
+from animask.studio.guards import FRAMING, TooLarge, bounded_body
+from animask.studio.shelf import Missing, Project
+from animask.studio.studio import KINDS, LARGEST_STORY, Studio
+from animask.study.mistakes import explained
+from animask.worlds.files.disk import whole_characters
+
+_STATIC = Path(__file__).with_name("static")
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_LARGEST_MESSAGE = 8_000_000
+_SECONDS_OF_SILENCE = 25
+_FIELDS = TypeAdapter(dict[str, JsonValue])
+
+
+@dataclass(frozen=True)
+class Asked:
+    studio: Studio
+    request: Request
+    body: bytes
+
+    @property
+    def project(self) -> Project:
+        return self.studio.shelf.project(self.request.path_params["story"])
+
+    @property
+    def kind(self) -> str:
+        if (kind := self.request.path_params["kind"]) not in KINDS:
+            raise Missing("The studio has no such work.")
+        return str(kind)
+
+    @property
+    def fields(self) -> dict[str, JsonValue]:
+        try:
+            # A browser can send half of a character, which no file or prompt can hold.
+            whole = whole_characters(json.dumps(json.loads(self.body), ensure_ascii=False))
+        except (ValueError, RecursionError):
+            raise InputError("The request is not JSON. Reload the page.") from None
+        return _FIELDS.validate_json(whole)
+
+    def query(self, name: str) -> str:
+        return self.request.query_params.get(name, "")
+
+
+class _Place(Record):
+    cut: int = Field(ge=1)
+    model_picks: bool
+
+
+class _Reckoning(Record):
+    stage: Literal["freeze", "run"]
+    choices: Choices
+
+
+class _Sample(Record):
+    size: int = Field(ge=1, le=100_000)
+
+
+class _Label(Record):
+    id: str
+    level: Level
+
+
+def _add_story(asked: Asked) -> object:
+    return {"id": asked.studio.shelf.add(asked.query("name"), asked.body).id}
+
+
+def _add_bundled(asked: Asked) -> object:
+    shelf, data = asked.studio.shelf, DEMO.read_bytes()
+    return {"id": (shelf.holding(data) or shelf.add(DEMO.name, data)).id}
+
+
+def _place_the_freeze(asked: Asked) -> None:
+    if "part" in (fields := asked.fields):
+        manuscript.pick_part(_at_rest(asked), str(fields["part"]))
+    else:
+        asked.project.change(**dict(_Place.model_validate(fields)))
+
+
+def _at_rest(asked: Asked) -> Project:
+    if asked.studio.workshop.busy(project := asked.project, "freeze", "run"):
+        raise InputError(
+            "This story is being frozen or run. Your changes are kept: save them once that ends."
+        )
+    return project
+
+
+def _estimate(asked: Asked) -> object:
+    wanted = _Reckoning.model_validate(asked.fields)
+    return running.estimated(asked.project, asked.studio.rooms, wanted.choices, wanted.stage)
+
+
+def _begin(asked: Asked) -> object:
+    return asked.studio.begin(asked.project, asked.kind, asked.fields).model_dump(mode="json")
+
+
+def _branch(asked: Asked) -> object:
+    setting = asked.studio.setting(asked.project)
+    return branches.shown(setting.folder, asked.query("id"), setting.model)
+
+
+def _moment(asked: Asked) -> object:
+    at = TypeAdapter(int).validate_python(asked.query("at"))
+    return branches.moment(asked.project.study, asked.query("id"), max(at, 1))
+
+
+def _fork(asked: Asked) -> object:
+    studio, wanted = asked.studio, playing.Forking.model_validate(asked.fields)
+    return {"id": studio.workshop.call(playing.fork(studio.rooms, studio.setting(asked.project), wanted))}
+
+
+def _label(asked: Asked) -> None:
+    given = _Label.model_validate(asked.fields)
+    store_labels(asked.project.study, {given.id: given.level})
+
+
+_STORY = "stories/{story}"
+_ANSWERS: dict[tuple[str, str], Callable[[Asked], object]] = {
+    ("GET", "studio"): lambda asked: asked.studio.about(),
+    ("PUT", "drafts"): lambda asked: asked.studio.shelf.keep_drafts(asked.fields),
+    ("GET", "stories"): lambda asked: {"stories": asked.studio.stories()},
+    ("POST", "stories"): _add_story,
+    ("POST", "bundled"): _add_bundled,
+    ("GET", _STORY): lambda asked: asked.studio.state(asked.project),
+    ("GET", f"{_STORY}/text"): lambda asked: manuscript.manuscript(asked.project),
+    ("PUT", f"{_STORY}/text"): _place_the_freeze,
+    ("GET", f"{_STORY}/cards"): lambda asked: cards.cards_of(asked.project, asked.query("story")),
+    ("PUT", f"{_STORY}/cards"): lambda asked: cards.save_cards(_at_rest(asked), cards.Edits(**asked.fields)),
+    ("POST", f"{_STORY}/estimate"): _estimate,
+    ("GET", f"{_STORY}/answer"): lambda asked: running.outcome(asked.project),
+    ("POST", f"{_STORY}/work/{{kind}}"): _begin,
+    ("POST", f"{_STORY}/work/{{kind}}/stop"): lambda asked: asked.studio.workshop.stop(
+        asked.project, asked.kind
+    ),
+    ("DELETE", f"{_STORY}/work/{{kind}}"): lambda asked: asked.studio.workshop.dismiss(
+        asked.project, asked.kind
+    ),
+    ("GET", f"{_STORY}/branches"): lambda asked: {"branches": branches.contents(asked.project.study)},
+    ("POST", f"{_STORY}/branches"): _fork,
+    ("GET", f"{_STORY}/branch"): _branch,
+    ("GET", f"{_STORY}/moment"): _moment,
+    ("GET", f"{_STORY}/comparison"): lambda asked: branches.compared(
+        asked.project.study, asked.query("of").split(",")
+    ),
+    ("GET", f"{_STORY}/book"): lambda asked: playing.book(asked.project, asked.query("story")),
+    ("GET", f"{_STORY}/talks"): lambda asked: playing.talks(asked.project),
+    ("POST", f"{_STORY}/sample"): lambda asked: labelling.sample(
+        asked.project, _Sample.model_validate(asked.fields).size
+    ),
+    ("PUT", f"{_STORY}/labels"): _label,
+}
+
+
+def application(studio: Studio) -> Starlette:
+    def endpoint(answer: Callable[[Asked], object]) -> Callable[[Request], Awaitable[Response]]:
+        async def respond(request: Request) -> Response:
+            body = await bounded_body(request, LARGEST_STORY if answer is _add_story else _LARGEST_MESSAGE)
+            return _json(await run_in_threadpool(answer, Asked(studio, request, body)) or {})
+
+        return respond
+
+    async def news(request: Request) -> Response:
+        """A long poll: it answers when the project's work has changed, or after a while in any case."""
+        project = await run_in_threadpool(studio.shelf.project, request.path_params["story"])
+        for _ in range(_SECONDS_OF_SILENCE * 10):
+            if studio.closing or studio.workshop.stamp(project) != request.query_params.get("after"):
+                break
+            await asyncio.sleep(0.1)
+        return _json(await run_in_threadpool(studio.state, project))
+
+    def report(request: Request) -> Response:
+        study, name = studio.shelf.project(request.path_params["story"]).study, request.path_params["file"]
+        pages = {
+            path.relative_to(study).as_posix(): path
+            for path in (study / PAGE, *study.glob(f"{FOLDER}/*.html"))
+        }
+        if name not in pages or not pages[name].is_file():
+            raise Missing("This study has no such page.")
+        # The file may be a stranger's, so the only script that it may run is the report's own.
+        own = templating.environment().globals["code_hash"]
+        policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{own}'; {FRAMING}"
+        return FileResponse(pages[name], media_type="text/html", headers={"content-security-policy": policy})
+
+    routes = [
+        *(
+            Route(f"/api/{path}", endpoint(answer), methods=[method])
+            for (method, path), answer in _ANSWERS.items()
+        ),
+        Route(f"/api/{_STORY}/work", news),
+        Route("/reports/{story}/{file:path}", report),
+        *_static(),
+    ]
+    mishaps = (AnimaskError, ValidationError, ClientDisconnect)
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(mishaps, _problem))
+
+
+def _static() -> list[Route]:
+    """A route for each file that is shipped, so that no address is ever turned into a path."""
+    files = {f"/static/{path.relative_to(_STATIC).as_posix()}": path for path in _STATIC.rglob("*.*")}
+    files |= {
+        "/": _STATIC / "index.html",
+        "/static/page.css": Path(templating.__file__).with_name("templates") / "page.css",
+    }
+
+    def serving(path: Path) -> Callable[[Request], Awaitable[Response]]:
+        content = path.read_bytes()
+
+        async def serve(request: Request) -> Response:
+            return Response(content, media_type=_TYPES[path.suffix])
+
+        return serve
+
+    return [Route(address, serving(path)) for address, path in files.items() if path.suffix in _TYPES]
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+def _problem(request: Request, error: Exception) -> Response:
+    """A person's mistake is an ordinary answer, which the page shows in its place."""
+    error = explained(error) if isinstance(error, ValidationError) else error
+    status = 404 if isinstance(error, Missing) else 413 if isinstance(error, TooLarge) else 200
+    if not request.scope["path"].startswith("/api/"):
+        return PlainTextResponse(str(error), 404)
+    found: dict[str, Any] = {"where": error.where} if isinstance(error, cards.Mistakes) else {}
+    return _json({"problem": str(error), **found}, status)

@@ -1,0 +1,111 @@
+"""Freezing, estimating and running one project."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from animask.api.estimates import estimate
+from animask.api.folder import RESULTS
+from animask.api.stories import afreeze
+from animask.api.studies import arun, study_of
+from animask.api.world_files import WorldFiles
+from animask.errors import InputError
+from animask.report.answer import REHEARSAL, answer
+from animask.studio.choices import Choices
+from animask.studio.following import Follower
+from animask.studio.manuscript import freeze_at
+from animask.studio.rooms import Rooms, needs_of
+from animask.studio.shelf import Project
+from animask.studio.work import Order, Work
+from animask.study.pace import forecast
+from animask.study.plan import Plan, plan_study
+from animask.study.results_records import Results
+from animask.worlds.files.disk import read_bytes
+
+
+def freezing(project: Project, rooms: Rooms, choices: Choices, *, force: bool) -> Order:
+    local = rooms.local([choices.world_model])
+    if not force and WorldFiles(project.world.parent).edited(project.world):
+        raise InputError("Freezing again would replace the cards that you edited. Confirm it first.")
+    source, settings = project.source, _freeze_settings(project, choices)
+    plan = plan_study(study_of(source, settings))
+
+    async def freeze(work: Work) -> None:
+        await rooms.make_way(local)
+        with _following(work, plan) as watch:
+            await afreeze(source, project.world, force=force, progress=False, watch=watch, **settings)
+
+    return Order("Freezing the story", needs_of(local, project.world), freeze)
+
+
+def running(project: Project, rooms: Rooms, choices: Choices) -> Order:
+    local = rooms.local(choices.models)
+    study = study_of(_world(project), choices.for_run() | {"out": project.study})
+    plan = plan_study(study)
+
+    async def run(work: Work) -> None:
+        await rooms.make_way(local)
+        with _following(work, plan) as watch:
+            results = await arun(study, progress=False, watch=watch)
+        if all(replay.status == "failed" for replay in results.replays):
+            raise InputError(f"No replay could be finished. {results.replays[0].error}")
+
+    return Order("Running the study", needs_of(local, project.world, project.study), run)
+
+
+def estimated(project: Project, rooms: Rooms, choices: Choices, stage: str) -> dict[str, Any]:
+    if stage == "freeze":
+        rooms.local([choices.world_model])
+        found = estimate(project.source, **_freeze_settings(project, choices))
+    else:
+        rooms.local(choices.models)
+        found = estimate(_world(project), **choices.for_run())
+    return found.model_dump(mode="json")
+
+
+def outcome(project: Project) -> dict[str, Any]:
+    """The report's own opening sentences."""
+    try:
+        results = Results.model_validate_json(read_bytes(project.study / RESULTS, 512, "results"))
+    except ValidationError:
+        raise InputError(
+            f"The figures cannot be read. Make them again: animask report {project.study}"
+        ) from None
+    found = answer(results)
+    return {
+        "headline": found.headline,
+        "sentences": [*([REHEARSAL] if results.rehearsal else []), *found.effect],
+    }
+
+
+def _freeze_settings(project: Project, choices: Choices) -> dict[str, Any]:
+    return choices.for_freeze() | {"part": project.desk.part, "freeze_at": freeze_at(project)}
+
+
+def _world(project: Project) -> Path:
+    if not project.world.exists():
+        raise InputError("Freeze the story first.")
+    return project.world
+
+
+@contextmanager
+def _following(work: Work, plan: Plan) -> Iterator[Follower]:
+    """The forecast is made beside the work, so that the first call does not wait for it."""
+    follower = Follower(work)
+
+    async def look_ahead() -> None:
+        # The forecast is itself a rehearsal, and would double the time of one.
+        if any(spec.provider != "mock" for spec in plan.roles.specs.values()):
+            follower.pace.forecast = await forecast(plan)
+            if follower.pace.calls:
+                follower.report()
+
+    task = asyncio.create_task(look_ahead())
+    try:
+        yield follower
+    finally:
+        task.cancel()

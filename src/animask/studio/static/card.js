@@ -1,0 +1,114 @@
+// One character's card, edited in place. Each claim opens to the passage that supports it.
+import { fill, h, menu, unique, writing } from "./dom.js";
+
+const PERSONA = {
+  traits: "Traits", values: "Values", self_view: "Self-view", speech: "Speech", sore_points: "Sore points",
+  rules: "Habits", relations: "Relations", motivation: "Motivation", goal: "Goal",
+};
+const KNOWLEDGE = { body: "Body", memories: "Memories", turning_points: "Turning points", secrets: "Secrets", state: "At the freeze" };
+const SINGLE = ["motivation", "goal", "state"];
+const BLANK = { rules: { topic: "values", when: "", then: "" }, relations: { to: "", text: "" }, secrets: { text: "", shared_with: [] } };
+
+const claimsOf = (half, key) => (SINGLE.includes(key) ? [half[key]].filter(Boolean) : half[key]);
+const setClaims = (half, key, claims) => (half[key] = SINGLE.includes(key) ? (claims[0] ?? null) : claims);
+
+/** A line that was added and left empty is no claim. */
+export function dropBlanks(card) {
+  for (const [half, keys] of [[card.persona, PERSONA], [card.knowledge, KNOWLEDGE]]) {
+    for (const key of Object.keys(keys)) {
+      setClaims(half, key, claimsOf(half, key).filter((claim) => [claim.text, claim.when, claim.then].join("").trim()));
+    }
+  }
+}
+
+/** `path` is the card's place as the world file's reader spells it, such as `cast[1]`. */
+export function cardEditor(card, { world, path, changed, editable }) {
+  const people = h("datalist", { id: unique() }, world.people.filter((name) => name !== card.name).map((name) => h("option", { value: name })));
+
+  function words(claim, key, name, placeholder) {
+    if (!editable) return h("p.words", claim[key]);
+    return writing({ value: claim[key], "aria-label": name, placeholder, oninput: (event) => changed((claim[key] = event.target.value)) });
+  }
+
+  function person(name, value, set) {
+    if (!editable) return h("p.words", value || "nobody");
+    return h("input.writing", { value, "aria-label": name, placeholder: "nobody", list: people.id, oninput: (event) => changed(set(event.target.value)) });
+  }
+
+  function boxes(key, claim, name) {
+    const led = (lead, box) => h("div.led", h("span", lead), box);
+    if (key === "rules") return [led("When", words(claim, "when", `${name}: when`)), led("then", words(claim, "then", `${name}: then`))];
+    const text = words(claim, "text", name, "Write it in a sentence");
+    if (key === "relations") return [led("To", person(`${name}: to whom`, claim.to, (value) => (claim.to = value))), text];
+    if (key !== "secrets") return text;
+    const share = (value) => (claim.shared_with = value.split(/[,，、]/).map((one) => one.trim()).filter(Boolean));
+    return [text, led("Also known to", person(`${name}: also known to`, claim.shared_with.join(", "), share))];
+  }
+
+  function claimNode(key, claim, name, where, remove) {
+    const passage = world.passages[claim.source];
+    const quote = passage && h("blockquote", { hidden: true }, h("small", `Passage ${claim.source}`), passage);
+    const open = (event) => (event.currentTarget.ariaExpanded = !(quote.hidden = !quote.hidden));
+    return h("div.claim", { "data-path": where },
+      h("div", boxes(key, claim, name)),
+      h("div.tools",
+        claim.disclosed && h("span.tag", { title: "Lasting background, released from later in the story" }, "disclosed"),
+        passage && h("button.quiet.cite", { "aria-expanded": false, "aria-label": `${name}: source, passage ${claim.source}`, onclick: open }, `¶ ${claim.source}`),
+        editable && h("button.quiet", { "aria-label": `Remove ${name}`, title: "Remove", onclick: remove }, "✕")),
+      quote);
+  }
+
+  function halfNode(name, titles, title, meaning) {
+    const half = card[name];
+    const node = h("div.half");
+    const add = (key) => () => {
+      setClaims(half, key, [...claimsOf(half, key), structuredClone(BLANK[key] ?? { text: "" })]);
+      draw();
+      node.querySelector(`[data-group=${key}] .claim:last-of-type .writing`).focus();
+    };
+    const group = ([key, label]) => {
+      const claims = claimsOf(half, key);
+      const nodes = claims.map((claim, index) => {
+        const single = SINGLE.includes(key);
+        return claimNode(key, claim, single ? label : `${label} ${index + 1}`, `${path}.${name}.${key}${single ? "" : `[${index + 1}]`}`, () => {
+          changed(setClaims(half, key, claims.filter((other) => other !== claim)));
+          draw();
+          node.querySelector(`[data-adds=${key}]`).focus();
+        });
+      });
+      return claims.length > 0 && h("div.claims", { "data-group": key }, h("h4", label), h("div", nodes));
+    };
+    function draw() {
+      const open = Object.entries(titles).filter(([key]) => !(SINGLE.includes(key) && half[key]));
+      fill(node,
+        h("h3", title), h("p.aside", meaning),
+        half.instructions && h("div.claims", h("h4", "Instructions"), words(half, "instructions", "Instructions")),
+        Object.entries(titles).map(group),
+        editable && h("div.adding", open.map(([key, label]) => h("button", { "data-adds": key, "aria-label": `Add to ${label}`, onclick: add(key) }, `+ ${label}`))));
+    }
+    draw();
+    return node;
+  }
+
+  const set = (key) => (value) => changed((card[key] = value));
+  const whereabouts = editable
+    ? [menu(["awake", "asleep", "dead"], card.condition, set("condition"), { "aria-label": "Condition" }), " at ", menu(world.places, card.place, set("place"), { "aria-label": "Place" })]
+    : `${card.condition} at ${card.place}`;
+  return h("article.sheet", { "data-path": path, "aria-label": `The card of ${card.name}` },
+    h("header", h("h2", card.name), h("p.aside", whereabouts)),
+    h("div.halves",
+      halfNode("persona", PERSONA, "Persona", "Who they are and what they want. “Without the persona” leaves all of this out."),
+      halfNode("knowledge", KNOWLEDGE, "Knowledge", "What they know at the freeze. It stays, with the persona or without.")),
+    people);
+}
+
+/** Puts each mistake beside the field that it is about, and gives back those that found no field. */
+export function markMistakes(root, mistakes) {
+  for (const old of root.querySelectorAll(".mistake")) old.remove();
+  const places = [...root.querySelectorAll("[data-path]")].reverse();
+  return Object.entries(mistakes).filter(([where, problem]) => {
+    const place = places.find(({ dataset: { path } }) => where === path || where.startsWith(`${path}.`));
+    place?.append(h("p.problem.mistake", { role: "alert" }, problem));
+    return !place;
+  });
+}

@@ -1,0 +1,143 @@
+// The frame round every view. The address holds the place: #/STORY/VIEW?details.
+import { fill, h, heading, waiting } from "./dom.js";
+import { openDrafts } from "./drafts.js";
+import { ask, listen, told } from "./server.js";
+import { cards } from "./views/cards.js";
+import { compare } from "./views/compare.js";
+import { home } from "./views/home.js";
+import { label } from "./views/label.js";
+import { read } from "./views/read.js";
+import { replay } from "./views/replay.js";
+import { run } from "./views/run.js";
+import { text } from "./views/text.js";
+import { isLive } from "./work.js";
+
+const VIEWS = {
+  text: { name: "Freeze", show: text, needs: "has_text", work: ["freeze"] },
+  cards: { name: "Cards", show: cards, needs: "has_world", first: "Freeze the story first." },
+  run: { name: "Run", show: run, needs: "can_run", first: "Freeze the story first.", work: ["run"] },
+  replay: { name: "Replay", show: replay, needs: "has_study", first: "Run the story first.", work: ["interview", "play"] },
+  compare: { name: "Compare", show: compare, needs: "has_study", first: "Run the story first." },
+  read: { name: "Read and talk", show: read, needs: "id", work: ["meet", "chat"] },
+  label: { name: "Label", show: label, needs: "has_study", first: "Run the story first.", work: ["figures"] },
+};
+const main = document.getElementById("main");
+const nav = document.querySelector("nav");
+let leaving = new AbortController();
+
+function link(story, view, details = {}) {
+  const query = new URLSearchParams(Object.entries(details).filter(([, value]) => value != null && value !== ""));
+  return `#/${encodeURIComponent(story)}/${view}${query.size ? `?${query}` : ""}`;
+}
+
+function drawNav(story, current) {
+  const shown = Object.entries(VIEWS).filter(([, view]) => story.has_text || story[view.needs]);
+  const links = shown.map(([key, view]) => {
+    if (!story[view.needs]) return h("span.later", { title: view.first }, view.name);
+    return h("a", { href: link(story.id, key), "aria-current": key === current && "page", "data-view": key }, view.name);
+  });
+  fill(nav, links, story.report && h("a", { href: story.report, target: "_blank" }, "Report ↗"));
+  const here = nav.querySelector("[aria-current]");
+  if (here) nav.scrollLeft = here.offsetLeft - nav.offsetLeft - 60;
+  markBusy(story);
+}
+
+function markBusy(story) {
+  for (const anchor of nav.querySelectorAll("[data-view]")) {
+    anchor.classList.toggle("busy", (VIEWS[anchor.dataset.view].work ?? []).some((kind) => isLive(story.work[kind])));
+  }
+}
+
+/** All that a view needs: its story, its place, and news of the story's work. */
+function pageOf(story, name, query, signal) {
+  const path = `stories/${encodeURIComponent(story.id)}`;
+  const listeners = new Set();
+  const page = {
+    studio, story, query, signal,
+    ask: (method, tail, body) => ask(method, `${path}/${tail}`, body),
+    link: (view, details) => link(story.id, view, details),
+    go: (view, details) => void (location.hash = page.link(view, details)),
+    refresh: () => show({ stay: true }),
+    draftKey: (...parts) => [story.id, ...parts].join("/"),
+    /** Changes the address without drawing the view again. */
+    note(details) {
+      history.replaceState(null, "", page.link(name, Object.assign(query, details)));
+    },
+    /** `listener` hears of work for as long as `node` is in the page. */
+    onWork: (node, listener) => listeners.add({ node, listener }),
+  };
+  page.listen = () => listen(path, story.stamp, signal, (news) => {
+    const grown = ["has_world", "has_study", "report"].some((key) => news[key] !== story[key]);
+    Object.assign(story, news);
+    if (grown) drawNav(story, name);
+    else markBusy(story);
+    for (const one of [...listeners]) {
+      if (one.node.isConnected) one.listener();
+      else listeners.delete(one);
+    }
+  });
+  return page;
+}
+
+async function viewOf(signal) {
+  const [path, details] = location.hash.replace(/^#\/?/, "").split("?");
+  const [id, wanted] = path.split("/");
+  if (!id) return { node: await home({ studio, link }), title: "animask studio", frame: () => fill(nav) };
+  const story = await ask("GET", `stories/${id.replace(/[^\w%-]/g, encodeURIComponent)}`);
+  const furthest = story.has_study && !isLive(story.work.run) ? "replay" : story.work.run ? "run" : story.has_world ? "cards" : "text";
+  const name = Object.hasOwn(VIEWS, wanted ?? "") ? wanted : furthest;
+  if (!story[VIEWS[name].needs]) throw told(VIEWS[name].first ?? "This study was made outside the studio.");
+  const page = pageOf(story, name, Object.fromEntries(new URLSearchParams(details)), signal);
+  const node = await VIEWS[name].show(page);
+  const frame = () => {
+    if (name !== wanted) page.note({});
+    drawNav(story, name);
+    page.listen();
+  };
+  return { node, title: `${VIEWS[name].name} · ${story.title} · animask studio`, frame };
+}
+
+async function show({ stay = false } = {}) {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const slow = setTimeout(() => stay || signal.aborted || fill(main, waiting("Opening…")), 250);
+  main.ariaBusy = "true";
+  let view;
+  try {
+    view = await viewOf(signal);
+  } catch (error) {
+    if (!error.told) throw error;
+    const node = [heading("", "This cannot be shown"), h("p.problem", { role: "alert" }, error.message), h("p", h("a", { href: "#/" }, "All stories"))];
+    view = { node, title: "animask studio", frame() {} };
+  } finally {
+    clearTimeout(slow);
+  }
+  if (signal.aborted) return;
+  fill(main, view.node).ariaBusy = null;
+  document.title = view.title;
+  view.frame();
+  if (!stay) scrollTo(0, 0);
+  if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
+  main.firstElementChild.dispatchEvent(new Event("shown"));
+}
+
+const root = document.documentElement;
+root.dataset.theme = localStorage.getItem("animask-theme") ?? "";
+document.getElementById("theme").addEventListener("click", () => {
+  root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark";
+  localStorage.setItem("animask-theme", root.dataset.theme);
+});
+document.querySelector(".skip").addEventListener("click", () => main.focus());
+// A file that misses the drop zone would otherwise take the studio's place in the tab.
+for (const name of ["dragover", "drop"]) {
+  addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
+
+const studio = await ask("GET", "studio").catch((error) => {
+  fill(main, heading("", "The studio cannot open"), h("p.problem", error.message));
+  throw error;
+});
+openDrafts(studio.drafts);
+if (!location.hash && studio.start) history.replaceState(null, "", link(studio.start, ""));
+addEventListener("hashchange", () => show());
+show();

@@ -1,0 +1,39 @@
+// Talking to the studio. No request has a time limit, and long work is followed by asking for news.
+const GONE = "The studio is not answering. Nothing is lost: start it again, and open the address that it prints.";
+
+/** An error whose message is written for the reader. */
+export const told = (message, more) => Object.assign(new Error(message), { told: true }, more);
+
+export async function ask(method, path, body, options = {}) {
+  const raw = body === undefined || body instanceof Blob;
+  let response;
+  try {
+    response = await fetch(`/api/${path}`, { method, body: raw ? body : JSON.stringify(body), ...options });
+  } catch (error) {
+    throw error.name === "AbortError" ? error : told(GONE);
+  }
+  if (!response.headers.get("content-type")?.includes("json")) throw told(await response.text());
+  const answer = await response.json();
+  if (answer.problem) throw told(answer.problem, { where: answer.where });
+  return answer;
+}
+
+/** Calls `heard` with the state of a story's work whenever it changes, until `signal` ends it. */
+export async function listen(path, stamp, signal, heard) {
+  const banner = document.getElementById("offline");
+  while (!signal.aborted) {
+    let pause = 120;
+    try {
+      const news = await ask("GET", `${path}/work?after=${encodeURIComponent(stamp)}`, undefined, { signal });
+      banner.hidden = true;
+      if (news.stamp !== stamp && !signal.aborted) heard(news);
+      stamp = news.stamp;
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!error.told) throw error;
+      Object.assign(banner, { textContent: error.message, hidden: false });
+      pause = 3000;
+    }
+    await new Promise((wake) => setTimeout(wake, pause));
+  }
+}

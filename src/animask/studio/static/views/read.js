@@ -1,0 +1,79 @@
+// Reading a book, and talking to a character who knows it only as far as the bookmark.
+import { choice, field, fill, h, heading, menu, mishaps, soon } from "../dom.js";
+import { draft, keep } from "../drafts.js";
+import { manuscript } from "../manuscript.js";
+import { choicesOf, modelField } from "../models.js";
+import { talk } from "../talk.js";
+import { isLive, start, workPanel } from "../work.js";
+
+const STARTERS = ["What is on your mind?", "What will you do next?", "What do you make of the others?"];
+const FIRST_PAGE = 1500;
+
+function firstPlace(paragraphs) {
+  let read = 0;
+  return paragraphs.findIndex((paragraph) => (read += paragraph.length) > FIRST_PAGE) + 1 || paragraphs.length;
+}
+
+export async function read(page) {
+  const story = page.query.story ?? "";
+  const book = await page.ask("GET", `book?story=${encodeURIComponent(story)}`);
+  const [placeKey, modelKey] = [page.draftKey("bookmark", story), page.draftKey("reader")];
+  const most = book.paragraphs.length;
+  const cut = Math.min(Math.max(Math.trunc(Number(page.query.at)) || draft(placeKey) || firstPlace(book.paragraphs), 1), most);
+  let model = draft(modelKey) ?? choicesOf(page).world_model;
+  const problem = mishaps();
+  const [company, earlier] = [h("div.within"), h("div.earlier")];
+  const own = () => book.bookmarks.filter((one) => one.title === book.title);
+  const reload = async () => Object.assign(book, await page.ask("GET", "talks"));
+  const noteSoon = soon(() => page.signal.aborted || page.note({ at: paper.at() }), 150);
+
+  const paper = manuscript(book, {
+    cut, most, name: "You are here", style: "reading",
+    moved(to) {
+      keep(placeKey, to);
+      noteSoon();
+      draw();
+    },
+  });
+
+  function invitation() {
+    const meet = h("button.primary.wide", { onclick: problem.attempt(() => start(page, "meet", { story, until: paper.at(), model })) }, "Who is here?");
+    return [
+      h("p", "Move the bookmark to where you have read. The model is given the text above it and not a word more."),
+      modelField(page.studio, "Model", model, (name) => keep(modelKey, (model = name)), "reads and answers"),
+      meet,
+      workPanel(page, "meet", { again: "Resume", changed: (status) => (meet.hidden = isLive(status)), finished: problem.attempt(() => reload().then(draw)) }),
+    ];
+  }
+
+  function conversation(bookmark) {
+    let who = bookmark.cast.includes(page.query.who) ? page.query.who : bookmark.cast[0];
+    const body = h("div");
+    const open = () => fill(body, talk(page, "chat", {
+      asking: () => ({ source: bookmark.id, at: 0, who, model }),
+      arms: ["persona"], starters: STARTERS, talks: () => book.talks, reload,
+    }));
+    open();
+    return [
+      h("p.aside", "They know only what they have seen above your bookmark. The first answer takes longer, since their card is written then."),
+      choice("Whom to talk to", bookmark.cast.map((name) => [name, name]), who, (name) => open(page.note({ who: (who = name) })), "pills.small"),
+      body,
+      h("details", h("summary.aside", "The model"), modelField(page.studio, "Model", model, (name) => keep(modelKey, (model = name)))),
+    ];
+  }
+
+  let drawn;
+  function draw() {
+    const here = own().findLast((one) => one.paragraph === paper.at());
+    if (drawn !== (drawn = here?.id ?? "")) fill(company, here ? conversation(here) : invitation());
+    const others = own().filter((one) => one.paragraph !== paper.at()).sort((a, b) => a.paragraph - b.paragraph);
+    const back = (one) => h("button.link", { title: one.last_words, onclick: () => paper.goTo(one.paragraph) }, `${Math.round(one.share * 100)}%`);
+    fill(earlier, others.length > 0 && h("p.aside", "Your other bookmarks: ", others.map(back)));
+  }
+
+  draw();
+  return h("div", { onshown: () => paper.reveal() },
+    heading(book.title, "Talk to them, from where you are"),
+    book.stories.length > 1 && field("Story", menu(book.stories, story, (name) => page.go("read", { story: name }))),
+    h("div.desk.playing", paper.sheet, h("div.side", h("aside.wings", paper.slider, problem, company, earlier))));
+}

@@ -1,0 +1,145 @@
+// Choosing models, the estimate, and the turns as they arrive.
+import { choice, field, fill, h, heading, mishaps, notes, soon, tick } from "../dom.js";
+import { draft, keep } from "../drafts.js";
+import { bigFigures, calls, choicesOf, estimateBox, modelField, price, time } from "../models.js";
+import { extend, thoughtsToggle } from "../script.js";
+import { isLive, start, workPanel } from "../work.js";
+
+const PRESETS = [
+  ["", "Automatic", "Quick with a local model, else standard"],
+  ["quick", "Quick", "A short scene, lightly measured"],
+  ["standard", "Standard", "A full replay, with every measure"],
+  ["paper", "Paper", "The sizes of the paper"],
+];
+const REMEDIES = {
+  verbalized: "The actor lists what might happen, and one action is drawn from the list.",
+  arc: "Each card also says where the character is heading, and what waiting would cost.",
+  recast: "Several takes of each turn, of which the one nearest the persona is kept.",
+  director: "When the story stalls, a director makes something happen round the cast.",
+};
+const STAGES = { replay: "Playing", measure: "Measuring", canon: "Rating the ending" };
+
+function estimated(found) {
+  const rows = Object.entries(found.stages).filter(([stage]) => STAGES[stage]).map(([stage, needs]) =>
+    h("tr", h("th", { scope: "row" }, STAGES[stage]), [time(needs), price(needs), calls(needs)].map((cell) => h("td.n", cell))));
+  return [
+    bigFigures(found.total),
+    notes([...found.warnings, ...found.unpriced.map((model) => `No price is known for ${model}.`)]),
+    h("details", h("summary", "How it adds up"),
+      h("table", h("thead", h("tr", h("td"), ["Time", "Price", "Calls"].map((name) => h("th.n", { scope: "col" }, name)))), h("tbody", rows)),
+      [`At the ${found.preset} preset.`, ...found.assumptions].map((text) => h("p.aside", text))),
+  ];
+}
+
+function keys({ providers }) {
+  const entry = (one) => h("li", h(one.ready ? "span.tag.good" : "span.tag", one.ready ? "✓ set" : "not set"), " ", h("code", `${one.name}:`), " ", h("span.none", one.needs));
+  const keyed = providers.filter((one) => one.needs);
+  return h("details",
+    h("summary", `Keys: ${keyed.filter((one) => one.ready).map((one) => one.name).join(", ") || "none is set"}`),
+    h("ul.keys", keyed.map(entry)),
+    h("p.aside", "Keys come from the environment, or from .env where the studio was started. They never reach this page."));
+}
+
+function form(page) {
+  const choices = choicesOf(page);
+  const problem = mishaps();
+  const estimate = estimateBox(page, "run", choices, estimated);
+  const reckon = soon(estimate.update, 400);
+  const set = (key) => (value) => {
+    choices[key] = value;
+    keep(page.draftKey("choices"), choices);
+    reckon();
+  };
+  const number = (key, attributes) =>
+    h("input", { type: "number", value: choices[key], ...attributes, oninput: ({ target }) => set(key)(target.value === "" ? null : Number(target.value)) });
+
+  const actors = h("div");
+  function drawActors() {
+    const change = (list) => drawActors(set("actors")(list));
+    const one = (model, index) => h("div.actor",
+      modelField(page.studio, index ? `Actor ${index + 1}` : "Actor", model, (name) => set("actors")(choices.actors.with(index, name)), index ? "" : "plays the characters"),
+      index > 0 && h("button.quiet", { "aria-label": `Remove actor ${index + 1}`, onclick: () => change(choices.actors.toSpliced(index, 1)) }, "✕"));
+    const add = () => {
+      change([...choices.actors, ""]);
+      actors.querySelector(".actor:last-of-type input").focus();
+    };
+    fill(actors, choices.actors.map(one), choices.actors.length < 8 && h("button.link", { onclick: add }, "+ Compare another actor"));
+  }
+  drawActors();
+
+  const remedy = (name) => tick(`Remedy: ${name}`, {
+    checked: choices.remedies.includes(name),
+    onchange: ({ target }) => set("remedies")(page.studio.remedies.filter((one) => (one === name ? target.checked : choices.remedies.includes(one)))),
+  }, REMEDIES[name]);
+  const begin = problem.attempt(async () => {
+    await start(page, "run", { choices });
+    keep(page.draftKey("choices"), null);
+    page.note({ settings: null });
+    await page.refresh();
+    scrollTo(0, 0);
+  });
+  const unsaved = draft(page.draftKey("cards")) && notes([["The cards have unsaved changes, which a run would not use. ", h("a", { href: page.link("cards") }, "Save them first.")]]);
+  return h("div",
+    heading(page.story.title, "Who plays it?"),
+    h("form.desk", { onsubmit: begin },
+      h("div.settings",
+        actors,
+        h("div.two",
+          modelField(page.studio, "World model", choices.world_model, set("world_model"), "runs the world"),
+          modelField(page.studio, "Judge", choices.judge, set("judge"), "does the measuring")),
+        keys(page.studio),
+        h("h2.small", "How much"),
+        choice("Preset", PRESETS, choices.preset ?? "", (preset) => set("preset")(preset || null), "tiles"),
+        h("div.two",
+          field("Most rounds", number("rounds", { min: 1, step: 1, placeholder: "As the preset" }), "In a round, everyone present has a turn."),
+          field("Budget, in US dollars", number("budget", { min: 0, step: "any", placeholder: "No cap" }), "A hard cap. The run stops there, and can be resumed.")),
+        h("h2.small", "Also play it"),
+        tick("Without personas", { checked: choices.no_persona, onchange: ({ target }) => set("no_persona")(target.checked) }, "The whole story again, by characters who have only their knowledge."),
+        page.studio.remedies.map(remedy)),
+      h("aside.side.panel",
+        h("h2.small", "The estimate"), estimate, unsaved,
+        h("button.primary.wide", { type: "submit" }, "Run"), problem,
+        h("p.aside", "You can stop at any time, or close this page. A finished call is never made twice."))));
+}
+
+async function outcome(page) {
+  const found = await page.ask("GET", "answer");
+  return h("div.panel.outcome",
+    h("p.kicker", "The answer"), h("h2", found.headline), found.sentences.map((sentence) => h("p.words", sentence)),
+    h("div.buttons",
+      h("a.button.primary", { href: page.link("replay") }, "Step into the replay"),
+      h("a.button", { href: page.story.report, target: "_blank" }, "Open the report ↗")));
+}
+
+async function stage(page) {
+  const scripts = h("div.columns", { role: "log", "aria-label": "The turns so far" });
+  const settings = h("a", { href: page.link("run", { settings: 1 }) }, "Change the models or the sizes");
+  const empty = h("p.empty", "The first turn will appear here. A local model is loaded first, which can take a minute.");
+  const done = page.story.work.run.state === "done";
+
+  function changed(status) {
+    if (!status) return page.refresh();
+    const following = isLive(status) && scripts.isConnected && scrollY > 0 && innerHeight + scrollY > document.body.scrollHeight - 80;
+    settings.hidden = isLive(status);
+    empty.hidden = status.scripts.length > 0 || !isLive(status);
+    while (scripts.children.length > status.scripts.length) scripts.lastChild.remove();
+    status.scripts.forEach(({ title, lines }, index) => {
+      const column = scripts.children[index] ?? scripts.appendChild(h("div.script", h("p.played-by", "Played by ", h("b", title)), h("div")));
+      extend(column.lastChild, lines);
+    });
+    if (following) scrollTo(0, document.body.scrollHeight);
+  }
+
+  const panel = workPanel(page, "run", { again: "Resume", changed, finished: page.refresh });
+  return h("div.private-scope.performance",
+    heading(page.story.title, done ? "The run is finished" : "The story goes on"),
+    done && page.story.report && (await outcome(page)),
+    h("div.pinned", panel),
+    h("div.line.aside", thoughtsToggle(), settings),
+    h("p.freeze", "The freeze"), empty, scripts);
+}
+
+export function run(page) {
+  const status = page.story.work.run;
+  return isLive(status) || (status && !page.query.settings) ? stage(page) : form(page);
+}

@@ -1,0 +1,75 @@
+// The visible state of long work: what it is doing, how far it is, and how to stop it or take it up again.
+import { fill, h, mishaps, notes } from "./dom.js";
+
+export const isLive = (status) => ["waiting", "running", "stopping"].includes(status?.state);
+
+export async function start(page, kind, request) {
+  const begun = await page.ask("POST", `work/${kind}`, request);
+  // News of it may have overtaken this answer.
+  if (page.story.work[kind]?.began !== begun.began) page.story.work[kind] = begun;
+  dispatchEvent(new Event("work-started"));
+}
+
+function elapsed(began) {
+  const seconds = Math.max(0, Math.round(Date.now() / 1000 - began));
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/**
+ * `changed` hears each new status, and `finished` only of work that ends well after the panel was made.
+ * `mine` tells this panel's work from other work of its kind.
+ */
+export function workPanel(page, kind, { again = "Try again", mine = () => true, changed, finished } = {}) {
+  const problem = mishaps();
+  const [doing, facts, notices] = [h("b", { role: "status" }), h("small"), h("div")];
+  const bar = h("progress", { max: 1, "aria-label": "Progress" });
+  const button = (name, action) => h("button", { onclick: problem.attempt(action) }, name);
+  const stop = button("Stop", () => page.ask("POST", `work/${kind}/stop`));
+  const resume = button(again, () => start(page, kind, page.story.work[kind].request));
+  const dismiss = button("Dismiss", async () => {
+    await page.ask("DELETE", `work/${kind}`);
+    delete page.story.work[kind];
+    draw();
+  });
+  resume.className = "primary";
+  const node = h("div.work", h("div.line", h("p", doing, facts), h("div.buttons", stop, resume, dismiss)), bar, notices, problem);
+  let known = page.story.work[kind]?.state === "done" && page.story.work[kind].began;
+  let last;
+
+  function tell(status) {
+    const said = isLive(status) ? [...status.facts, elapsed(status.began)].join(" · ") : status.message;
+    fill(facts, said, status.state === "stopped" && " Every finished call is stored.");
+  }
+
+  function draw() {
+    const any = page.story.work[kind];
+    const status = any && mine(any.request) ? any : null;
+    const live = isLive(status);
+    node.hidden = !status || status.state === "done";
+    node.dataset.state = status?.state ?? "";
+    if (status) {
+      const title = { stopping: "Stopping", stopped: "Stopped", failed: "That did not work" }[status.state] ?? status.doing;
+      if (doing.textContent !== title) fill(doing, title);
+      tell(status);
+      fill(notices, notes(status.notices));
+      if (status.share == null) bar.removeAttribute("value");
+      else bar.value = status.share;
+    }
+    bar.hidden = stop.hidden = !live;
+    resume.hidden = dismiss.hidden = live;
+    if (status !== last) changed?.((last = status));
+    if (status?.state === "done" && status.began !== known) {
+      known = status.began;
+      finished?.(status);
+    }
+  }
+
+  const clock = setInterval(() => {
+    if (page.signal.aborted) clearInterval(clock);
+    else if (isLive(last)) tell(last);
+  }, 1000);
+  addEventListener("work-started", () => node.isConnected && draw(), { signal: page.signal });
+  page.onWork(node, draw);
+  draw();
+  return node;
+}

@@ -1,0 +1,199 @@
+"""Work that takes a while. It belongs to the server, so no page has to stay open and nothing times out."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import JsonValue
+
+from animask.errors import AnimaskError, InputError, Stopped
+from animask.records import Record
+from animask.studio.lines import Line
+from animask.studio.shelf import Project
+from animask.studio.stored import Stored, load, store
+
+EMBEDDED = "the embedded model"
+"""It fills the machine, so only one piece of work holds it at a time."""
+
+T = TypeVar("T")
+State = Literal["waiting", "running", "stopping", "done", "stopped", "failed"]
+_LIVE = ("waiting", "running", "stopping")
+_SECONDS_BETWEEN_SAVES = 1.0
+
+
+class Script(Record):
+    """One replay, as far as it has been played."""
+
+    title: str
+    lines: tuple[Line, ...] = ()
+
+
+class Status(Stored):
+    """work/KIND.json: the latest work of its kind in a project."""
+
+    request: dict[str, JsonValue] = {}
+    """Enough to ask for the same work again."""
+    began: float = 0
+    state: State = "waiting"
+    doing: str = ""
+    share: float | None = None
+    facts: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    scripts: tuple[Script, ...] = ()
+    message: str = ""
+    result: JsonValue = None
+
+
+@dataclass(frozen=True)
+class Order:
+    """Checked, and ready to be done."""
+
+    doing: str
+    needs: frozenset[str]
+    """What no other work may hold meanwhile."""
+    do: Callable[["Work"], Awaitable[JsonValue]]
+
+
+class Work:
+    def __init__(self, file: Path, order: Order, request: dict[str, JsonValue], title: str) -> None:
+        self.order = order
+        self.title = title
+        self.status = Status(request=request, began=time.time(), doing=order.doing)
+        self.changes = 0
+        self.over = threading.Event()
+        self._task: asyncio.Task[JsonValue] | None = None
+        self._file = file
+        self._saved = 0.0
+        self._lock = threading.Lock()
+
+    def update(self, **fields: Any) -> None:
+        with self._lock:
+            if self.status.state not in _LIVE:
+                return
+            self.status = self.status.model_copy(update=fields)
+            self.changes += 1
+            if "state" in fields or time.monotonic() - self._saved > _SECONDS_BETWEEN_SAVES:
+                self._saved = time.monotonic()
+                with suppress(InputError):  # The journal holds the replies, and reports a full disk itself.
+                    store(self._file, self.status)
+
+    def begin(self, ahead: list["Work"]) -> None:
+        self._task = asyncio.create_task(self._do(ahead))
+        self._task.add_done_callback(self._end)
+
+    def cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _do(self, ahead: list["Work"]) -> JsonValue:
+        """In the order of asking: `ahead` is the earlier work that needs any of the same things."""
+        for other in ahead:
+            if other._task and not other._task.done():
+                held = EMBEDDED if EMBEDDED in other.order.needs & self.order.needs else "other work"
+                self.update(doing=f"Waiting for {held}", facts=(f"{other.order.doing}: {other.title}",))
+                await asyncio.wait([other._task])
+        ahead.clear()
+        self.update(state="running", doing=self.order.doing, facts=())
+        return await self.order.do(self)
+
+    def _end(self, task: asyncio.Task[JsonValue]) -> None:
+        try:
+            self.update(state="done", result=task.result())
+        except asyncio.CancelledError:
+            self.update(state="stopped")
+        except AnimaskError as error:
+            self.update(state="stopped" if isinstance(error, Stopped) else "failed", message=str(error))
+        except Exception as bug:
+            logging.getLogger("animask").exception("Please report this fault.")
+            self.update(state="failed", message=f"A fault in animask itself: {type(bug).__name__}: {bug}")
+        finally:
+            self.over.set()
+
+
+class Workshop:
+    """Work has a thread and a loop apart from the server's, so that computing figures holds up no page."""
+
+    def __init__(self) -> None:
+        self._work: dict[tuple[str, str], Work] = {}
+        self._lock = threading.Lock()
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._drive, name="animask-studio", daemon=True)
+        self._thread.start()
+
+    def call(self, brief: Coroutine[Any, Any, T]) -> T:
+        """Wait for something that must be done on the work's loop."""
+        return asyncio.run_coroutine_threadsafe(brief, self._loop).result()
+
+    def start(self, project: Project, kind: str, order: Order, request: dict[str, JsonValue]) -> Status:
+        with self._lock:
+            if self.busy(project, kind):
+                raise InputError(
+                    "The studio is still at work on the last one. Wait for it, or stop it first."
+                )
+            ahead = [other for other in self._work.values() if other.order.needs & order.needs]
+            work = self._work[project.id, kind] = Work(
+                _file(project, kind), order, request, project.desk.title
+            )
+            first = work.status
+            self._loop.call_soon_threadsafe(work.begin, ahead)
+        return first
+
+    def stop(self, project: Project, kind: str) -> None:
+        """Calls that are being paid for are stored first, unless this is asked twice."""
+        if work := self._work.get((project.id, kind)):
+            self._stop(work)
+
+    def dismiss(self, project: Project, kind: str) -> None:
+        with self._lock:
+            if not self.busy(project, kind):
+                self._work.pop((project.id, kind), None)
+                _file(project, kind).unlink(missing_ok=True)
+
+    def busy(self, project: Project, *kinds: str) -> bool:
+        found = (self._work.get((project.id, kind)) for kind in kinds)
+        return any(work and work.status.state in _LIVE for work in found)
+
+    def stamp(self, project: Project) -> str:
+        """It changes whenever the project's work does."""
+        own = (work for (name, _), work in self._work.copy().items() if name == project.id)
+        return "_".join(f"{work.status.began:.3f}.{work.changes}" for work in own) or "idle"
+
+    def statuses(self, project: Project) -> dict[str, Status]:
+        found = {kind: work.status for (name, kind), work in self._work.copy().items() if name == project.id}
+        for file in (project.folder / "work").glob("*.json"):
+            with suppress(InputError):  # It only tells how earlier work ended.
+                if file.stem not in found and (left := load(file, Status)):
+                    cut_off = {"state": "stopped", "message": "The studio was closed meanwhile."}
+                    found[file.stem] = left.model_copy(update=cut_off if left.state in _LIVE else {})
+        return found
+
+    def close(self, last: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Stop everything, wait until the calls in flight are stored, and then do `last`."""
+        unfinished = [work for work in self._work.copy().values() if not work.over.is_set()]
+        for work in unfinished:
+            if work.status.state != "stopping":
+                self._stop(work)
+        for work in unfinished:
+            while not work.over.wait(0.5):  # With no timeout, Windows would not deliver an interrupt.
+                pass
+        self.call(last())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+
+    def _stop(self, work: Work) -> None:
+        work.update(state="stopping")
+        self._loop.call_soon_threadsafe(work.cancel)
+
+    def _drive(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.get_loop().run_forever()
+
+
+def _file(project: Project, kind: str) -> Path:
+    return project.folder / "work" / f"{kind}.json"
