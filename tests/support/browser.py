@@ -52,10 +52,10 @@ def watched(browser, **options):
     def requested(request):
         if request.url.startswith(("data:", "blob:")):
             return
-        # A page that the test itself opens has no referrer, and sets its own origin.
-        asker = request.headers.get("referer") if request.is_navigation_request() else request.frame.url
-        if asker and urlsplit(asker)[:2] != urlsplit(request.url)[:2]:
-            faults.append(f"outside request: {request.url} from {asker}")
+        # The first address that a test opens, from a blank page, sets the origin.
+        own = {urlsplit(page.url)[:2] for page in context.pages if page.url not in ("", "about:blank")}
+        if own and urlsplit(request.url)[:2] not in own:
+            faults.append(f"outside request: {request.url}")
 
     context.on("request", requested)
     context.on("console", lambda said: said.type == "error" and faults.append(f"console: {said.text}"))

@@ -54,10 +54,11 @@ def studio(
     from animask.studio.server import Server
     from animask.studio.studio import Studio
 
+    rest = model or (actor[0] if actor and len(actor) == 1 else None)
     flags = {
         "actors": tuple(actor or ()) or (model and (model,)),
-        "world_model": world_model or model,
-        "judge": judge or model,
+        "world_model": world_model or rest,
+        "judge": judge or rest,
         "preset": preset,
         "budget": budget,
     }
@@ -66,7 +67,7 @@ def studio(
         say(f"The studio is at {server.address}")
         complain(f"It keeps everything in {server.studio.shelf.home}. Ctrl-C closes it, and loses nothing.")
         if not no_open:  # Beside the server, since some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(server.address_for_once,), daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.wait()
         complain("Closing. Calls in flight are stored first, and Ctrl-C gives them up.")

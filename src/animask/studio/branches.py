@@ -68,12 +68,13 @@ def shown(study: Path, id: str, stand_in: str | None) -> dict[str, Any]:
         yours = _company(room.scene(id), branch.waiting_for) if branch.waiting_for else None
     return {
         **branch.model_dump(include={"id", "parent", "at", "up_next"}),
-        "actor": branch.changes.actor or stand_in or branch.actor,
+        "actor": branch.model_copy(update={"stand_in": stand_in}).played_by,
         "title": world.title,
         "cast": world.names,
         "before": world.passages[-_PASSAGES_BEFORE:] or (world.situation,),
         "canon": canon.paragraphs if canon else (),
         "lines": [line.model_dump() for line in script_of(branch)],
+        "kept_lines": len(lines_of(branch.events[: branch.kept])),
         "points": points,
         "ended": branch.ended_by is not None,
         "yours": yours,

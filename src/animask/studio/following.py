@@ -43,8 +43,10 @@ class Follower:
                 if isinstance(event.event, Ended):
                     self._stages[event.job] = "measure"
                 self._played(event.event, label(event.job.condition) if event.job.condition else "")
+            case progress.Notice(warning=True):
+                self._note(event.text)
             case progress.Notice():
-                self._note(event.text.replace("Ctrl-C gives", "Stopping again gives"))
+                self._work.update(facts=(event.text.replace("Ctrl-C gives", "Stopping again gives"),))
             case progress.Downloading():
                 amount = f"{event.done / 1e6:,.0f} of {event.total / 1e6:,.0f} MB"
                 facts = (amount,) if event.total > 1 else ()

@@ -4,7 +4,7 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from animask.errors import InputError
@@ -24,6 +24,7 @@ _HEADERS = {
     "cross-origin-opener-policy": "same-origin",
     "cache-control": "no-store",
 }
+_ENTRY = '<!doctype html><title>animask studio</title><link rel="icon" href="/static/icon.svg">'
 _NO_TOKEN = "Open the address that `animask studio` printed. It holds a token that is new at each launch."
 
 
@@ -34,9 +35,11 @@ class TooLarge(InputError):
 class Guard:
     """Stands before every route, the static files included."""
 
-    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
+    def __init__(self, app: ASGIApp, port: int, token: str, ticket: str) -> None:
+        """`ticket` lets one browser in, once. Other users can read the command line that opens a browser."""
         self._app = app
-        self._token = token.encode()
+        self._token = token
+        self._ticket: str | None = ticket
         # Browsers leave the default port out.
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
         # Cookies ignore ports, so two studios would otherwise log each other out.
@@ -58,21 +61,29 @@ class Guard:
         if host not in self._hosts:
             return PlainTextResponse("The studio answers only at the address that it printed.", 421)
         reads = request.method in ("GET", "HEAD")
-        if reads and request.scope["path"] == "/" and self._is_ours(request.query_params.get("token")):
-            entry = RedirectResponse("/", 303)
-            entry.set_cookie(self._cookie, self._token.decode(), httponly=True, samesite="strict")
+        if reads and request.scope["path"] == "/" and self._admits(request.query_params.get("token")):
+            # Not a redirect: after a link on another site, that would arrive without the cookie.
+            entry = HTMLResponse(_ENTRY, headers={"refresh": "0; url=/"})
+            entry.set_cookie(self._cookie, self._token, httponly=True, samesite="strict")
             return entry
         # SameSite does not tell ports apart, and these two headers do.
         origin = request.headers.get("origin")
         foreign = request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
         if foreign or (origin != f"http://{host}" and not (reads and origin is None)):
             return PlainTextResponse("The studio answers only its own pages.", 403)
-        if not self._is_ours(request.cookies.get(self._cookie)):
+        if not _same(request.cookies.get(self._cookie), self._token):
             return PlainTextResponse(_NO_TOKEN, 401)
         return None
 
-    def _is_ours(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), self._token)
+    def _admits(self, given: str | None) -> bool:
+        if self._ticket and _same(given, self._ticket):
+            self._ticket = None
+            return True
+        return _same(given, self._token)
+
+
+def _same(given: str | None, secret: str) -> bool:
+    return secrets.compare_digest((given or "").encode(errors="replace"), secret.encode())
 
 
 async def bounded_body(request: Request, limit: int) -> bytes:

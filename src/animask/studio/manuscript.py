@@ -19,7 +19,7 @@ _QUOTED = 400
 
 def manuscript(project: Project) -> dict[str, Any]:
     desk, story = project.desk, project.story()
-    whole = story if desk.part is None else read(project.source)
+    whole = project.story(whole=True)
     found: dict[str, Any] = {
         "title": story.title,
         "language": story.language,
@@ -35,12 +35,13 @@ def manuscript(project: Project) -> dict[str, Any]:
     if story.collection:
         return found
     canon = read_world(project.world).canon if project.world.exists() else None
+    frozen_at = canon and _nearest(story, canon.start)
     return found | {
         "paragraphs": story.paragraphs,
         "headings": headings_of(story),
-        "cut": cut_of(story, desk.cut),
+        "cut": cut_of(story, frozen_at if frozen_at and desk.model_picks else desk.cut),
         "model_picks": desk.model_picks,
-        "frozen_at": canon and _nearest(story, canon.start),
+        "frozen_at": frozen_at,
     }
 
 

@@ -151,9 +151,6 @@ def _models(setting: Setting, id: str) -> tuple[str, str]:
     branch, ground = Library(setting.folder).open(id)
     with study_in(setting.folder) as study:
         names = {one.name: one.model or one.name for one in study[1].models} if study else {}
-    named = branch.changes.actor or branch.actor != branch.condition.actor
-    actor, keeper = (
-        branch.actor if named else setting.model or branch.actor,
-        setting.model or ground.world_model,
-    )
+    actor = branch.model_copy(update={"stand_in": setting.model}).played_by
+    keeper = setting.model or ground.world_model
     return names.get(actor, actor), names.get(keeper, keeper)

@@ -108,6 +108,11 @@ def _at_rest(asked: Asked) -> Project:
     return project
 
 
+def _save_cards(asked: Asked) -> None:
+    cards.save_cards(project := _at_rest(asked), cards.Edits.model_validate(asked.fields))
+    asked.studio.workshop.dismiss(project, "freeze")  # Resuming one that was stopped would undo the edits.
+
+
 def _estimate(asked: Asked) -> object:
     wanted = _Reckoning.model_validate(asked.fields)
     return running.estimated(asked.project, asked.studio.rooms, wanted.choices, wanted.stage)
@@ -148,7 +153,7 @@ _ANSWERS: dict[tuple[str, str], Callable[[Asked], object]] = {
     ("GET", f"{_STORY}/text"): lambda asked: manuscript.manuscript(asked.project),
     ("PUT", f"{_STORY}/text"): _place_the_freeze,
     ("GET", f"{_STORY}/cards"): lambda asked: cards.cards_of(asked.project, asked.query("story")),
-    ("PUT", f"{_STORY}/cards"): lambda asked: cards.save_cards(_at_rest(asked), cards.Edits(**asked.fields)),
+    ("PUT", f"{_STORY}/cards"): _save_cards,
     ("POST", f"{_STORY}/estimate"): _estimate,
     ("GET", f"{_STORY}/answer"): lambda asked: running.outcome(asked.project),
     ("POST", f"{_STORY}/work/{{kind}}"): _begin,

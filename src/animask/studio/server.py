@@ -1,5 +1,6 @@
 """Serving a studio on loopback."""
 
+import secrets
 import socket
 import threading
 from typing import Self
@@ -27,9 +28,11 @@ class Server:
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = self._listener.getsockname()[1]
         self.origin = f"http://{LOOPBACK}:{self.port}"
-        self.address = f"{self.origin}/?token={studio.token}"
+        self.token, ticket = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
+        self.address = f"{self.origin}/?token={self.token}"
+        self.address_for_once = f"{self.origin}/?token={ticket}"
         config = uvicorn.Config(
-            Guard(application(studio), self.port, studio.token),
+            Guard(application(studio), self.port, self.token, ticket),
             log_config=None,
             access_log=False,  # It would hold the token.
             lifespan="off",

@@ -4,11 +4,14 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import filelock
 from pydantic import JsonValue
 
 from animask.api.folder import RESULTS, writing_in
@@ -29,6 +32,7 @@ OPENED = "study"
 """The project of the study that the studio was opened on."""
 _BESIDE_A_STUDY = ".studio"
 """Hidden, so that a scan for stories never takes what was dropped into the studio."""
+_NOT_STORIES = (".yaml", ".yml", ".toml", ".json", ".sqlite")
 _OF_A_STUDY = (LABELS, *WRITTEN_FILES, *WRITTEN_FOLDERS)
 
 
@@ -99,8 +103,17 @@ class Project:
         """One that is still on its first run has nothing to show yet."""
         return (self.study / JOURNAL).is_file() and (not self.desk.source or (self.study / RESULTS).is_file())
 
-    def story(self) -> Story:
-        return read(self.source, part=self.desk.part)
+    def story(self, *, whole: bool = False) -> Story:
+        """The part that was picked, unless the `whole` file is asked for."""
+        source = self.source
+        changed = source.stat().st_mtime_ns if source.is_file() else 0
+        return _read(source, None if whole else self.desk.part, changed)
+
+
+@lru_cache(maxsize=4)
+def _read(source: Path, part: str | None, changed: int) -> Story:
+    """A novel takes seconds to read, and each move of its freeze needs it."""
+    return read(source, part=part)
 
 
 class Shelf:
@@ -111,6 +124,17 @@ class Shelf:
         self._writing = threading.Lock()
         with writing_in(self.home):
             self.inside(self.home).mkdir(parents=True, exist_ok=True)
+        self._lock = filelock.FileLock(self.inside(self.home / ".studio.lock"), thread_local=False)
+
+    def take(self) -> None:
+        """Two studios would each take the other's work for work that was cut off."""
+        with writing_in(self.home), suppress(filelock.Timeout):
+            self._lock.acquire(blocking=False)
+        if not self._lock.is_locked:
+            raise InputError(f"A studio is open on {self.root} already. Use its address, or close it first.")
+
+    def leave(self) -> None:
+        self._lock.release()
 
     def inside(self, path: Path) -> Path:
         if not Path(os.path.realpath(path)).is_relative_to(self.root):
@@ -141,6 +165,11 @@ class Shelf:
     def add(self, name: str, data: bytes) -> Project:
         """A file that cannot be read leaves nothing behind."""
         given = PureWindowsPath(name)
+        if given.suffix.lower() in _NOT_STORIES:
+            raise InputError(
+                f"{given.name} is not the text of a story. For a world or a study.toml, use `animask run`, "
+                "and then open the studio on the study's folder."
+            )
         stem = safe_name(given.stem)
         source = stem + (given.suffix.lower() if given.suffix.lower() in SUFFIXES else ".txt")
         with self._writing, writing_in(self.home):
@@ -150,7 +179,8 @@ class Shelf:
             try:
                 path.parent.mkdir()
                 path.write_bytes(data)
-                project.change(source=source, title=read(path).title)
+                project.change(source=source)
+                project.change(title=project.story().title)
             except InputError as error:
                 shutil.rmtree(folder)
                 raise InputError(str(error).replace(str(path), given.name or source)) from None
@@ -173,8 +203,8 @@ class Shelf:
     def keep_drafts(self, changes: dict[str, JsonValue]) -> None:
         """None drops a draft."""
         with self._writing:
-            kept = {key: value for key, value in (self.drafts() | changes).items() if value is not None}
-            store(self.home / DRAFTS, Drafts(drafts=kept))
+            every = (self.drafts() | changes).items()
+            store(self.home / DRAFTS, Drafts(drafts={key: one for key, one in every if one is not None}))
 
     def _new_folder(self, stem: str) -> Path:
         stem = safe_name(stem.encode()[:80].decode(errors="ignore"))  # Leaves room for a number.

@@ -1,6 +1,5 @@
 """One launch of the studio: its folder, its work, and what the command line chose."""
 
-import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,13 +43,13 @@ class Studio:
     """Plays in place of an opened study's own models."""
     start: str | None = None
     """The project that the page opens on."""
-    token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
     closing: bool = False
 
     def __post_init__(self) -> None:
         self.defaults = Choices(**self.flags)
         self.rooms = Rooms(self.trusted)
         self.rooms.local(self.trusted)
+        self.shelf.take()
         self.workshop = Workshop()
 
     @classmethod
@@ -61,7 +60,7 @@ class Studio:
             raise InputError(
                 f"{place} holds a report without its journal. Name the folder of the study itself."
             )
-        data = story and _contents(story)
+        data = _contents(story) if story else None
         studio = cls(Shelf(HOME if story or not place else place), flags, stand_in)
         try:
             studio._open(story, data)
@@ -86,6 +85,7 @@ class Studio:
     def close(self) -> None:
         self.closing = True
         self.workshop.close(self.rooms.aclose)
+        self.shelf.leave()
 
     @property
     def trusted(self) -> Collection[str]:

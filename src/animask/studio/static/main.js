@@ -18,7 +18,7 @@ const VIEWS = {
   run: { name: "Run", show: run, needs: "can_run", first: "Freeze the story first.", work: ["run"] },
   replay: { name: "Replay", show: replay, needs: "has_study", first: "Run the story first.", work: ["interview", "play"] },
   compare: { name: "Compare", show: compare, needs: "has_study", first: "Run the story first." },
-  read: { name: "Read and talk", show: read, needs: "id", work: ["meet", "chat"] },
+  read: { name: "Read", show: read, needs: "id", work: ["meet", "chat"] },
   label: { name: "Label", show: label, needs: "has_study", first: "Run the story first.", work: ["figures"] },
 };
 const main = document.getElementById("main");
@@ -34,11 +34,9 @@ function drawNav(story, current) {
   const shown = Object.entries(VIEWS).filter(([, view]) => story.has_text || story[view.needs]);
   const links = shown.map(([key, view]) => {
     if (!story[view.needs]) return h("span.later", { title: view.first }, view.name);
-    return h("a", { href: link(story.id, key), "aria-current": key === current && "page", "data-view": key }, view.name);
+    return h("a", { href: link(story.id, key), "aria-current": key === current ? "page" : null, "data-view": key }, view.name);
   });
-  fill(nav, links, story.report && h("a", { href: story.report, target: "_blank" }, "Report ↗"));
-  const here = nav.querySelector("[aria-current]");
-  if (here) nav.scrollLeft = here.offsetLeft - nav.offsetLeft - 60;
+  fill(nav, links, story.report && h("a", { href: story.report, target: "_blank" }, "Report", h("span.away", " ↗")));
   markBusy(story);
 }
 
@@ -61,7 +59,7 @@ function pageOf(story, name, query, signal) {
     draftKey: (...parts) => [story.id, ...parts].join("/"),
     /** Changes the address without drawing the view again. */
     note(details) {
-      history.replaceState(null, "", page.link(name, Object.assign(query, details)));
+      if (!signal.aborted) history.replaceState(null, "", page.link(name, Object.assign(query, details)));
     },
     /** `listener` hears of work for as long as `node` is in the page. */
     onWork: (node, listener) => listeners.add({ node, listener }),

@@ -1,5 +1,5 @@
 // Naming a model, and what it will take.
-import { field, fill, h, unique } from "./dom.js";
+import { field, fill, h, unique, withoutFlags } from "./dom.js";
 import { draft } from "./drafts.js";
 
 export const choicesOf = (page) => ({ ...page.story.choices, ...draft(page.draftKey("choices")) });
@@ -57,7 +57,7 @@ export function estimateBox(page, stage, choices, draw) {
     node.ariaBusy = "true";
     chain = chain.then(async () => {
       if (mine !== wanted || page.signal.aborted) return;
-      const shown = await page.ask("POST", "estimate", { stage, choices }).then(draw, (error) => h("p.problem", error.message));
+      const shown = await page.ask("POST", "estimate", { stage, choices }).then(draw, (error) => h("p.problem", withoutFlags(error.message)));
       if (mine === wanted) fill(node, shown).ariaBusy = null;
     });
   };

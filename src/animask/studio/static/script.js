@@ -28,8 +28,11 @@ export function lineNode(line, more) {
       return h("p.aside.private.unseen", h("b", line.who || line.kind), " ", line.text);
     case "end":
       return h("p.scene.ending", line.text);
-    default:
-      return h(line.kind === "missed" ? "p.direction.missed" : "p.direction", line.who && `${line.who}: `, line.text, hand);
+    default: {
+      const direction = h(line.kind === "missed" ? "p.direction.missed" : "p.direction", line.text);
+      if (!line.who && !hand) return direction;
+      return h("div.turn.added", h("p.cue", h("b", line.who || "An event"), hand), direction);
+    }
   }
 }
 

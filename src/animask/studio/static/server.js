@@ -35,5 +35,7 @@ export async function listen(path, stamp, signal, heard) {
       pause = 3000;
     }
     await new Promise((wake) => setTimeout(wake, pause));
+    // A browser opens six connections to one address, and tabs out of sight must not hold them all.
+    if (document.hidden) await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
   }
 }

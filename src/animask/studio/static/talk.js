@@ -4,6 +4,8 @@ import { drafted, keep } from "./drafts.js";
 import { isLive, start, workPanel } from "./work.js";
 
 const ARMS = { persona: "With the persona", default: "Without the persona" };
+/** By page: when the last answer that it has fetched was asked for. */
+const fetched = new WeakMap();
 
 function answerNode(arm, answer, titled) {
   const said = !answer ? h("p.pending", { "aria-hidden": true }, "…") : answer.lost ? h("span.tag.lost", `no answer: ${answer.lost}`) : h("p.words", answer.text);
@@ -24,17 +26,26 @@ export function talk(page, kind, { asking, arms, talks, reload, starters }) {
   const send = h("button.primary", { type: "submit" }, "Ask");
   let drawn;
 
+  function put(question) {
+    box.value = question;
+    form.requestSubmit();
+  }
+
   function draw() {
     const status = page.story.work[kind];
-    const open = status && status.state !== "done" && same(status.request) ? [{ question: status.request.question, answers: {} }] : [];
-    const exchanges = [...talks().filter(same).flatMap((one) => one.exchanges), ...open];
-    const live = isLive(status);
-    if (drawn === (drawn = JSON.stringify([exchanges, live]))) return;
+    const exchanges = talks().filter(same).flatMap((one) => one.exchanges);
+    const live = isLive(status) || status?.state === "done";
+    // A question stays in sight until its answer has been fetched.
+    const answered = status?.state === "done" && (fetched.get(page) === status.began || exchanges.at(-1)?.question === status.request.question);
+    if (status && same(status.request) && !answered) exchanges.push({ question: status.request.question, answers: {} });
+    const state = JSON.stringify([exchanges, live]);
+    if (state === drawn) return;
+    drawn = state;
     const exchange = ({ question, answers }) => {
       const shown = arms.filter((arm) => answers[arm] || (live && !Object.keys(answers).length));
       return h("div.exchange", h("p.question", question), h("div.answers", shown.map((arm) => answerNode(arm, answers[arm], arms.length > 1))));
     };
-    const starter = (question) => h("button", { onclick: () => form.requestSubmit(void (box.value = question)) }, question);
+    const starter = (question) => h("button", { onclick: () => put(question) }, question);
     fill(log, exchanges.length ? exchanges.map(exchange) : h("div.starters", starters.map(starter)));
     if (form.isConnected && form.contains(document.activeElement)) form.scrollIntoView({ block: "nearest" });
   }
@@ -47,7 +58,19 @@ export function talk(page, kind, { asking, arms, talks, reload, starters }) {
       box.focus();
     }),
   }, box, send);
-  // The question stays in sight until its answer has been fetched.
-  const changed = (status) => (status?.state === "done" && drawn ? problem.attempt(() => reload().then(draw))() : draw());
+
+  /** Also for an answer that came while another character or turn was shown. */
+  const catchUp = problem.attempt(async () => {
+    const status = page.story.work[kind];
+    if (status?.state !== "done" || fetched.get(page) === status.began) return;
+    await reload();
+    fetched.set(page, status.began);
+    draw();
+  });
+  const changed = () => {
+    draw();
+    catchUp();
+  };
+  page.onWork(log, () => same(page.story.work[kind]?.request ?? {}) || catchUp());
   return h("div.talk", log, workPanel(page, kind, { again: "Ask again", mine: same, changed }), problem, form);
 }

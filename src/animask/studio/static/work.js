@@ -1,5 +1,5 @@
 // The visible state of long work: what it is doing, how far it is, and how to stop it or take it up again.
-import { fill, h, mishaps, notes } from "./dom.js";
+import { fill, h, mishaps, notes, withoutFlags } from "./dom.js";
 
 export const isLive = (status) => ["waiting", "running", "stopping"].includes(status?.state);
 
@@ -12,7 +12,7 @@ export async function start(page, kind, request) {
 
 function elapsed(began) {
   const seconds = Math.max(0, Math.round(Date.now() / 1000 - began));
-  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}\u00a0so\u00a0far`;
 }
 
 /**
@@ -37,7 +37,7 @@ export function workPanel(page, kind, { again = "Try again", mine = () => true, 
   let last;
 
   function tell(status) {
-    const said = isLive(status) ? [...status.facts, elapsed(status.began)].join(" · ") : status.message;
+    const said = isLive(status) ? [...status.facts, elapsed(status.began)].join(" · ") : withoutFlags(status.message);
     fill(facts, said, status.state === "stopped" && " Every finished call is stored.");
   }
 
@@ -55,8 +55,10 @@ export function workPanel(page, kind, { again = "Try again", mine = () => true, 
       if (status.share == null) bar.removeAttribute("value");
       else bar.value = status.share;
     }
+    const focused = node.contains(document.activeElement);
     bar.hidden = stop.hidden = !live;
     resume.hidden = dismiss.hidden = live;
+    if (focused && document.activeElement.hidden) (live ? stop : resume).focus();
     if (status !== last) changed?.((last = status));
     if (status?.state === "done" && status.began !== known) {
       known = status.began;

@@ -62,7 +62,7 @@ export async function cards(page) {
 
   const save = h("button.primary", { onclick: problem.attempt(saveEdits) }, "Save the cards");
   const discard = h("button", { onclick: () => page.refresh(keep(key, null)) }, "Discard");
-  const next = h("a.button.primary", { href: page.link("run") }, "Next: run it");
+  const next = h("a.button.primary", { href: page.link("run", { settings: 1 }) }, "Next: run it");
   const stage = STAGE.map(([name, title, hint]) => {
     const box = editable ? writing({ value: edits[name], oninput: (event) => changed((edits[name] = event.target.value)) }) : h("p.words", edits[name]);
     return h("div", { "data-path": name === "tension" ? "ledger" : name }, field(title, box, hint));

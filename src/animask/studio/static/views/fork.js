@@ -105,7 +105,7 @@ export async function forkForm(page, branch, turn) {
   });
 
   draw();
-  const lengths = [["0", "As long as this one may"], ["1", "One round longer"], ["3", "Three rounds longer"], ["6", "Six rounds longer"]];
+  const lengths = [["0", "The same length"], ["1", "One round longer"], ["3", "Three rounds longer"], ["6", "Six rounds longer"]];
   return h("form.forking", { onsubmit: submit },
     h("p.aside", at > 1 ? `Keep the story up to turn ${at - 1}, and let turn ${at} go another way.` : "Start again from the freeze, and let the first turn go another way."),
     choice("What to change", ways.map(([name, way]) => [name, way.name]), form.way, (way) => {

@@ -7,7 +7,7 @@ import { talk } from "../talk.js";
 import { isLive, start, workPanel } from "../work.js";
 
 const STARTERS = ["What is on your mind?", "What will you do next?", "What do you make of the others?"];
-const FIRST_PAGE = 1500;
+const FIRST_PAGE = 700;
 
 function firstPlace(paragraphs) {
   let read = 0;
@@ -25,7 +25,7 @@ export async function read(page) {
   const [company, earlier] = [h("div.within"), h("div.earlier")];
   const own = () => book.bookmarks.filter((one) => one.title === book.title);
   const reload = async () => Object.assign(book, await page.ask("GET", "talks"));
-  const noteSoon = soon(() => page.signal.aborted || page.note({ at: paper.at() }), 150);
+  const noteSoon = soon(() => page.note({ at: paper.at() }), 150);
 
   const paper = manuscript(book, {
     cut, most, name: "You are here", style: "reading",
@@ -62,10 +62,11 @@ export async function read(page) {
     ];
   }
 
-  let drawn;
+  let drawn = null;
   function draw() {
     const here = own().findLast((one) => one.paragraph === paper.at());
-    if (drawn !== (drawn = here?.id ?? "")) fill(company, here ? conversation(here) : invitation());
+    if (drawn !== here?.id) fill(company, here ? conversation(here) : invitation());
+    drawn = here?.id;
     const others = own().filter((one) => one.paragraph !== paper.at()).sort((a, b) => a.paragraph - b.paragraph);
     const back = (one) => h("button.link", { title: one.last_words, onclick: () => paper.goTo(one.paragraph) }, `${Math.round(one.share * 100)}%`);
     fill(earlier, others.length > 0 && h("p.aside", "Your other bookmarks: ", others.map(back)));
@@ -73,7 +74,7 @@ export async function read(page) {
 
   draw();
   return h("div", { onshown: () => paper.reveal() },
-    heading(book.title, "Talk to them, from where you are"),
+    heading(book.title, "Read, and talk to the characters"),
     book.stories.length > 1 && field("Story", menu(book.stories, story, (name) => page.go("read", { story: name }))),
-    h("div.desk.playing", paper.sheet, h("div.side", h("aside.wings", paper.slider, problem, company, earlier))));
+    h("div.desk.playing", paper.sheet, h("div.side", h("aside.wings", h("div.line", h("b", "At your bookmark")), paper.slider, problem, company, earlier))));
 }

@@ -29,7 +29,7 @@ function interview(page, branch, at) {
   }));
   draw();
   return [
-    h("p.aside", `They know only what they have seen ${at ? `by the end of turn ${at}` : "by the freeze"}. ${branch.actor} answers twice, and the story never hears of it.`),
+    h("p.aside", `They know only what they have seen ${at ? `by the end of turn ${at}` : "by the freeze"}. Each question is answered twice by ${branch.actor}, with the persona and without. Nothing of it enters the story.`),
     choice("Whom to ask", branch.cast.map((name) => [name, name]), who, (name) => draw(page.note({ who: (who = name) })), "pills.small"),
     body,
   ];
@@ -137,7 +137,8 @@ export async function replay(page) {
     for (const line of lines.slice(script.children.length)) {
       const added = lineNode(line, more);
       added.classList.toggle("arrives", script.isConnected);
-      added.classList.toggle("kept", Boolean(branch.parent && line.number && line.number < branch.at));
+      // The line across the page goes before the first thing that is the fork's own.
+      added.classList.toggle("parting", Boolean(branch.parent) && script.children.length === branch.kept_lines);
       script.append(added);
     }
     if (!node) return;
@@ -149,6 +150,7 @@ export async function replay(page) {
     Object.assign(branch, await page.ask("GET", `branch?id=${id}`));
     if (isLive(page.story.work.play) && page.story.work.play.request.branch === id) return;
     extend(branch.lines);
+    if (at > turns()) select(turns());
     fill(end, ending(page, branch));
     if (!panel.contains(document.activeElement)) end.querySelector("textarea")?.focus();
   }
@@ -177,14 +179,14 @@ export async function replay(page) {
 
   const picker = branches.length > 1 && field("Showing", menu(branches.map((one) => [one.id, branchName(one, branches)]), id, (of) => page.go("replay", { of })));
   const intro = branch.parent ? [`${entry.how[0].toUpperCase()}${entry.how.slice(1)}. `, h("b", NO_FIGURES)] : "Pick any turn, to question a character there or to let the story go another way.";
-  node = h("div.private-scope", { onshown: () => at && turnNode(Math.min(at, turns())).scrollIntoView({ block: WIDE.matches ? "nearest" : "start" }) },
+  node = h("div.private-scope", { onshown: () => at > 1 && turnNode(Math.min(at, turns())).scrollIntoView({ block: WIDE.matches ? "center" : "start" }) },
     heading(branch.title, branch.parent ? entry.name : `As ${entry.how}`, intro),
     h("div.line.showing", picker, thoughtsToggle()),
     entry.status && entry.status !== "done" && notes([`This replay is ${entry.status}. ${entry.error} Its characters can be met at the freeze.`]),
     h("div.desk.playing",
       h("div.script", h("div.prose.lead-in", branch.before.map((passage) => h("p", passage))), freeze, script, playing, end),
       side));
-  if (!branch.parent) at = Math.min(at, turns());
+  if (!isLive(page.story.work.play)) at = Math.min(at, turns());
   mark();
   await open();
   return node;

@@ -113,12 +113,12 @@ async function outcome(page) {
 
 async function stage(page) {
   const scripts = h("div.columns", { role: "log", "aria-label": "The turns so far" });
-  const settings = h("a", { href: page.link("run", { settings: 1 }) }, "Change the models or the sizes");
+  const settings = h("a", { href: page.link("run", { settings: 1 }) }, "Change the models, sizes or budget");
   const empty = h("p.empty", "The first turn will appear here. A local model is loaded first, which can take a minute.");
   const done = page.story.work.run.state === "done";
 
   function changed(status) {
-    if (!status) return page.refresh();
+    if (!status) return void page.refresh();
     const following = isLive(status) && scripts.isConnected && scrollY > 0 && innerHeight + scrollY > document.body.scrollHeight - 80;
     settings.hidden = isLive(status);
     empty.hidden = status.scripts.length > 0 || !isLive(status);
@@ -132,7 +132,7 @@ async function stage(page) {
 
   const panel = workPanel(page, "run", { again: "Resume", changed, finished: page.refresh });
   return h("div.private-scope.performance",
-    heading(page.story.title, done ? "The run is finished" : "The story goes on"),
+    heading(page.story.title, done ? "The run is finished" : "The story, played on"),
     done && page.story.report && (await outcome(page)),
     h("div.pinned", panel),
     h("div.line.aside", thoughtsToggle(), settings),
