@@ -206,14 +206,23 @@ def test_a_model_that_turns_out_wrong_leaves_the_earlier_figures(finished):
     assert animask.write_report(finished[1]).replays[0].actor == "mock:a"
 
 
-def test_only_so_many_jobs_are_in_memory_at_once(tmp_path, monkeypatch, no_files):
+def test_only_so_many_replays_are_in_memory_at_once_and_a_canon_takes_no_place(
+    tmp_path, monkeypatch, no_files
+):
     monkeypatch.setattr(running, "AT_ONCE", 2)
     seen, now, most = Seen(), 0, 0
     run(story(tmp_path), tmp_path / "out", runs=4, watch=seen)
     for event in seen:
-        now += (event.kind == "job_started") - (event.kind == "job_finished")
-        most = max(most, now)
+        if event.kind in ("job_started", "job_finished") and event.job.stage == "replay":
+            now += 1 if event.kind == "job_started" else -1
+            most = max(most, now)
     assert most == 2
+    jobs = [
+        event
+        for event in seen
+        if event.kind in ("job_started", "job_finished") and event.job.stage != "freeze"
+    ]
+    assert [event.kind for event in jobs[:3]] == ["job_started"] * 3
     assert len({tuple(played) for played in turns(tmp_path / "out")}) == 4
 
 

@@ -26,7 +26,7 @@ from animask.together import gather, group
 from animask.worlds.canon import Frozen
 
 AT_ONCE = 48
-"""Jobs in memory, and stories too. More would only wait in the models' queues."""
+"""Replays in memory, and as many stories. More would only wait for the processor or in the models' queues."""
 FROM_THE_MOCK = "This world came from the mock, so its cast and cards mean nothing."
 
 
@@ -144,8 +144,15 @@ class Runner:
             for job, _key in open_jobs:
                 self._watch(JobFinished(job=job, error="The story could not be frozen."))
             return
-        work = (partial(self._do, job, key, self._work(job, frozen)) for job, key in open_jobs)
-        await _bounded(work, self._places)
+        # A canon's rating holds little more than its story does, so it keeps no replay from starting.
+        beside = [pair for pair in open_jobs if pair[0].stage == "canon" and self._at_once > 1]
+        in_turn = [pair for pair in open_jobs if pair not in beside]
+        await gather(
+            _bounded(
+                (partial(self._do, job, key, self._work(job, frozen)) for job, key in in_turn), self._places
+            ),
+            *(self._do(job, key, self._work(job, frozen)) for job, key in beside),
+        )
 
     async def _world(self, one: Input, story: StoryKeys) -> Frozen | None:
         if not isinstance(one.content, Frozen) and not self._ended(story.world):
