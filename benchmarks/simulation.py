@@ -11,6 +11,7 @@ import argparse
 import sys
 import time
 from dataclasses import dataclass, replace
+from itertools import islice
 from statistics import fmean
 
 import numpy as np
@@ -20,6 +21,8 @@ from animask.stats.decisions import QUANTITIES, decision_tallies, effects_of
 from animask.stats.intervals import Resampling
 from animask.stats.points import LOST, Columns
 from animask.stats.tally import estimate
+from animask.stats.terms import inside
+from animask.study.labels import in_turn
 
 LEVELS = np.arange(5)
 SHARES = np.array([0.08, 0.27, 0.40, 0.17, 0.08])
@@ -30,6 +33,7 @@ NET = ("net_effect", "net_shift", "distance")
 ERRS = 0.2
 LABELS = 100
 SOURCES = ("played", "persona", "default")
+JUDGES = ("careless", "timid", "partial")
 
 
 @dataclass
@@ -76,9 +80,9 @@ def make_turns(rng, lengths):
     implied = draw(rng, default**2 / (default**2).sum(axis=1, keepdims=True), 1)[:, 0]
     beside = np.where(np.abs(LEVELS - implied[:, None]) == 1, default, -1).argmax(axis=1)
     also = np.where(rng.random(len(story)) < 0.8, beside, implied)
-    inside = default * ((implied[:, None] == LEVELS) | (also[:, None] == LEVELS))
+    accepted = default * ((implied[:, None] == LEVELS) | (also[:, None] == LEVELS))
     pull = rng.uniform(0, 2, len(lengths))[story]
-    return Turns(story, implied, also, default, inside / inside.sum(axis=1, keepdims=True), pull)
+    return Turns(story, implied, also, default, accepted / accepted.sum(axis=1, keepdims=True), pull)
 
 
 def make_study(rng, lengths, strength, samples=4):
@@ -159,34 +163,46 @@ def one_story(rng, studies, strength, turns, samples):
     print("  " + ", ".join(f"{name} {fmean(hits):.1%}" for name, hits in covered.items()))
 
 
-def misjudged(rng, levels, judge):
-    """One level in five is wrong. A `timid` judge errs one step down, or up from yield, which biases rates."""
-    wrong = np.abs(levels - 1) if judge == "timid" else (levels + rng.integers(1, 5, levels.shape)) % 5
-    return np.where(rng.random(levels.shape) < ERRS, wrong, levels)
+def misjudged(rng, points, source, judge):
+    """One level in five is wrong.
+
+    A `timid` judge errs one step down, or up from yield, which biases rates. A `partial` one errs by arm: it
+    errs half as often on what the persona did, and then into S if it can, and puts the default outside S.
+    """
+    levels = getattr(points, source).reshape(len(points.story), -1)
+    wrong, errs = (levels + rng.integers(1, 5, levels.shape)) % 5, ERRS
+    if judge == "timid":
+        wrong = np.abs(levels - 1)
+    elif judge == "partial" and source == "default":
+        wrong = np.where(inside(points, levels), (points.implied[:, None] + 2) % 5, wrong)
+        errs = ERRS * 13 / 8  # Four of a point's nine actions.
+    elif judge == "partial":
+        wrong, errs = np.where(inside(points, levels), wrong, points.implied[:, None]), ERRS / 2
+    return np.where(rng.random(levels.shape) < errs, wrong, levels).reshape(getattr(points, source).shape)
 
 
 def labelled(rng, points, judge):
-    """As the judge saw them, with true labels for a simple random sample of all actions."""
-    truth = np.column_stack([getattr(points, source) for source in SOURCES])
-    person = np.full(truth.shape, LOST)
-    picked = rng.choice(truth.size, LABELS, replace=False)
-    person.flat[picked] = truth.flat[picked]
-
-    def columns(codes):
-        persona, default = np.hsplit(codes[:, 1:], 2)
-        return replace(points, played=codes[:, 0], persona=persona, default=default)
-
-    return Sampled(columns(misjudged(rng, truth, judge)), columns(person), np.zeros_like(points.story))
+    """As the judge saw them, with true labels for a sample that is shared among the sources as a sheet is."""
+    truth = {source: getattr(points, source) for source in SOURCES}
+    person = {source: np.full(levels.shape, LOST) for source, levels in truth.items()}
+    orders = {
+        source: [(source, place) for place in rng.permutation(levels.size)[:LABELS]]
+        for source, levels in truth.items()
+    }
+    for source, place in islice(in_turn(orders, int(rng.integers(2**31))), LABELS):
+        person[source].flat[place] = truth[source].flat[place]
+    judged = {source: misjudged(rng, points, source, judge) for source in SOURCES}
+    return Sampled(replace(points, **judged), replace(points, **person), np.zeros_like(points.story))
 
 
 def true_rates(rng, strength):
     """Over the scanned points of all stories that could be, from exact chances."""
     turns = make_turns(rng, np.ones(400_000, dtype=int))
-    inside, scanned = turns.steered > 0, turns.persona(strength) * KEPT
+    accepted, scanned = turns.steered > 0, turns.persona(strength) * KEPT
     return {
         "net_effect": PLANTED,
-        "adherence": (scanned * inside).sum() / scanned.sum(),
-        "default_inside": np.average((turns.default * inside).sum(axis=1), weights=scanned.sum(axis=1)),
+        "adherence": (scanned * accepted).sum() / scanned.sum(),
+        "default_inside": np.average((turns.default * accepted).sum(axis=1), weights=scanned.sum(axis=1)),
     }
 
 
@@ -209,8 +225,7 @@ def with_errors(rng, studies, stories, strength, judge, truths):
             f"corrected: bias {fmean(f.value for f in given) - truth:+.3f}, covers {coverage:.1%}, "
             f"width {fmean(f.high - f.low for f in given):.2f}, given in {len(given) / studies:.1%}"
         )
-        # The other two rest on about 11 labels, too few for any valid interval to come close to 95%.
-        met &= coverage >= 0.92 and (name != "net_effect" or coverage <= 0.98)
+        met &= len(given) == studies and 0.92 <= coverage <= 0.98
     return met
 
 
@@ -233,7 +248,7 @@ def main():
     # Its own stream, so that this part gives the same figures when it runs alone.
     rng = np.random.default_rng([options.seed, 1])
     truths = true_rates(rng, strength)
-    for judge in ("careless", "timid"):
+    for judge in JUDGES:
         met += [with_errors(rng, options.studies, stories, strength, judge, truths) for stories in (10, 40)]
     print(f"\n{'Targets met' if all(met) else 'A target was missed'}; {time.process_time():.0f} s of CPU")
     return 0 if all(met) else 1

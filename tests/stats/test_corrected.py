@@ -42,6 +42,28 @@ def test_the_net_effect_is_corrected_in_each_arm():
     assert corrected_of([replace(one, sample="s")] * 5).decisions["net_effect"].value == 0
 
 
+def test_every_default_draw_tells_of_the_judges_error_on_the_first():
+    def default_inside(person):
+        one = Point.of(decision("press", "press", "hold hold", "press press"), story="a", person=person)
+        return corrected_of([replace(one, sample="s")] * 8).decisions["default_inside"]
+
+    second = {(1, "default", 1): "hold"}
+    lent = default_inside(second)
+    assert (lent.value, lent.n) == (0, 8) and lent.within_story.high > 0.2
+    known = default_inside(second | {(1, "default", 0): "press"})
+    assert (known.value, known.within_story.low) == (1, 1)
+
+
+def test_sources_that_are_sampled_and_misjudged_unequally_do_not_mix():
+    def point(person):
+        one = Point.of(decision("press", "press", "press press", "press press"), story="a", person=person)
+        return replace(one, sample="s")
+
+    dense = [point({(1, "played", 0): "hold", (1, "default", 0): "hold"})] * 30
+    found = corrected_of(dense + [point({(1, "persona", 1): "press"})] * 5).decisions
+    assert [found[name].value for name in ("adherence", "default_inside", "net_effect")] == [0, 0, 1]
+
+
 def test_each_sample_corrects_only_the_replays_that_it_was_drawn_from():
     dense, sparse = points(10, ["hold"] * 10), points(90, ["press"] * 5, story="b", sample="t")
     found = corrected_of(dense + sparse + points(50, story="c", sample=""))

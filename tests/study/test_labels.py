@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ import animask
 from animask.api.labels import read_labels, sample_for_labels
 from animask.cli.labels import label
 from animask.errors import InputError
-from animask.study.labels import Labelbook, Labeller, draw_sample, read_book
+from animask.study.labels import Labelbook, Labeller, draw_sample, in_turn, read_book
 from animask.study.labels_sheet import read_sheet, sheet_of
 from animask.study.results import results_of
 
@@ -43,6 +44,21 @@ def test_a_sample_follows_the_seed_and_a_larger_one_includes_it(rows):
     decisions = results_of(rows).conditions[0].decisions
     assert small == large[:10] != other
     assert len(whole) == decisions.played.n + decisions.arms["persona"].n + decisions.arms["default"].n
+
+
+def test_wherever_one_stops_each_source_has_its_share(rows):
+    sources = [action.source for action in draw_sample(rows, 10_000)[1]]
+    played = sources.count("played")
+    assert played < len(sources) / 4
+    for size in range(3, 3 * played + 1):
+        counts = Counter(sources[:size])
+        assert len(counts) == 3 and max(counts.values()) - min(counts.values()) <= 1
+
+
+def test_a_rows_place_on_the_sheet_does_not_give_its_source_away():
+    order = list(in_turn({source: [source] * 300 for source in ("played", "persona", "default")}, 0))
+    for place in range(3):
+        assert sorted(Counter(order[place::3]).values()) == pytest.approx([100] * 3, abs=30)
 
 
 def test_the_sheet_shows_no_arm_card_thought_or_label(rows):

@@ -32,7 +32,7 @@ class Sampled:
     person: Columns
     """A negative code wherever the person gave no label."""
     stratum: Ints
-    """For each point. Within a stratum, every action had the same chance to be labelled."""
+    """For each point. Within a stratum, every action of one source had the same chance to be labelled."""
 
     @classmethod
     def of(cls, points: Sequence[Point]) -> Self:
@@ -57,9 +57,22 @@ class _Mean(NamedTuple):
     story: Ints
     stratum: Ints
     weight: Floats
+    voice: Floats
+    """Its weight in the judge's mean error. A draw may have one without being part of the mean itself."""
     judged: Floats
     error: Floats
     """What the person's label counts for, minus what the judge's does. NaN without one."""
+
+
+class _Noise(NamedTuple):
+    """What the sampling of labels adds to a figure, from one source in one stratum."""
+
+    pull: float
+    """How far the interval's centre lies from the estimate."""
+    within: float
+    """Its variance about the figure of these points."""
+    across: float
+    """What it adds to the variance between stories."""
 
 
 def corrected_of(points: Sequence[Point]) -> Corrected | None:
@@ -85,17 +98,21 @@ def corrected_decisions(sampled: Sampled) -> dict[str, Figure]:
     entered = ~np.isnan(net_terms(judge)["net_effect"])[:, None]
     usable = judge.default >= 0
 
-    def in_set(source: str, weight: Flags | Floats) -> _Mean:
-        return _mean(sampled, source, weight, lambda codes: inside(judge, codes))
+    def in_set(source: str, weight: Flags | Floats, voice: Floats | None = None) -> _Mean:
+        return _mean(sampled, source, weight, lambda codes: inside(judge, codes), voice)
+
+    def draws(source: str) -> Ints:
+        return np.asarray(np.maximum((_codes(judge, source) >= 0).sum(axis=1, keepdims=True), 1))
 
     def arm(source: str) -> _Mean:
-        draws = np.maximum((_codes(judge, source) >= 0).sum(axis=1, keepdims=True), 1)
-        return in_set(source, entered / draws)
+        return in_set(source, entered / draws(source))
 
+    # The default is only the first draw, but the others are drawn alike, so the judge errs on them alike.
+    default = in_set("default", whole & usable & (usable.cumsum(axis=1) == 1), whole / draws("default"))
     crossing = whole & (judge.implied == CROSS)[:, None]
     return {
         "adherence": _figure(in_set("played", whole)),
-        "default_inside": _figure(in_set("default", whole & usable & (usable.cumsum(axis=1) == 1))),
+        "default_inside": _figure(default),
         "cross_kept": _figure(_mean(sampled, "played", crossing, lambda codes: codes == CROSS)),
         "net_effect": _figure(arm("persona"), minus=arm("default")),
     }
@@ -129,13 +146,21 @@ def _codes(points: Columns, source: str) -> Ints:
     return {"played": points.played[:, None], "persona": points.persona, "default": points.default}[source]
 
 
-def _mean(sampled: Sampled, source: str, weight: Flags | Floats, counts: Callable[[Ints], Flags]) -> _Mean:
+def _mean(
+    sampled: Sampled,
+    source: str,
+    weight: Flags | Floats,
+    counts: Callable[[Ints], Flags],
+    voice: Floats | None = None,
+) -> _Mean:
     judge, person = _codes(sampled.judge, source), _codes(sampled.person, source)
     weights = np.where(judge >= 0, weight, 0).astype(float)
+    voices = weights if voice is None else np.where(judge >= 0, voice, 0)
     judged = counts(judge).astype(float)
     error = np.where(person >= 0, counts(person) - judged, np.nan)
-    at = np.nonzero(weights)
-    return _Mean(sampled.judge.story[at[0]], sampled.stratum[at[0]], weights[at], judged[at], error[at])
+    at = np.nonzero(voices)
+    story, stratum = sampled.judge.story[at[0]], sampled.stratum[at[0]]
+    return _Mean(story, stratum, weights[at], voices[at], judged[at], error[at])
 
 
 def _figure(mean: _Mean, *, minus: _Mean | None = None) -> Figure:
@@ -155,70 +180,81 @@ def _figure(mean: _Mean, *, minus: _Mean | None = None) -> Figure:
         return np.asarray(sum(sign * _best_known(own[:, :, picks].sum(axis=-1)) for sign, own in sums))
 
     value = float(corrected(np.arange(len(stories))[None])[0])
-    noise = [
-        (sign * pull, variance)
-        for sign, side in sides
-        for pull, variance in _label_noise(side, _IMAGINED / len(sides))
-    ]
-    centre, variance = value + sum(pull for pull, _ in noise), sum(part for _, part in noise)
+    noise = [(sign, one) for sign, side in sides for one in _label_noise(side, _IMAGINED / len(sides))]
+    centre = value + sum(sign * one.pull for sign, one in noise)
+    within, across = sum(one.within for _, one in noise), sum(one.across for _, one in noise)
     found: dict[str, object] = {"value": quantity.clip(value)}
-    found["within_story"] = _around(centre, Z * math.sqrt(variance), value, quantity)
+    found["within_story"] = _around(centre, Z * math.sqrt(within), value, quantity)
     if len(stories) >= FEWEST_STORIES:
         from scipy.special import stdtrit
 
         # A poor judge hides differences between stories. The labels still show them, beyond their own noise.
+        # The jackknife often finds more than that noise by chance, so one standard error of it is allowed.
+        freedom = len(stories) - 1
+        by_chance = across * (1 + math.sqrt(2 / freedom))
         between = max(
-            jackknife(best_known, len(stories)) ** 2, jackknife(corrected, len(stories)) ** 2 - variance
+            jackknife(best_known, len(stories)) ** 2, jackknife(corrected, len(stories)) ** 2 - by_chance
         )
-        reach = math.sqrt(Z**2 * variance + float(stdtrit(len(stories) - 1, 1 - TAIL)) ** 2 * between)
+        se = math.sqrt(across + between)
+        # After Welch: only the part between stories rests on so few degrees of freedom.
+        reach = se * (float(stdtrit(freedom * (se**2 / between) ** 2, 1 - TAIL)) if between > 1e-12 else Z)
         found |= dict(_around(centre, reach, value, quantity))
-        found |= {"method": "prediction_powered", "se": math.sqrt(variance + between)}
+        found |= {"method": "prediction_powered", "se": se}
     return figure.model_copy(update=found)
 
 
 def _sums(mean: _Mean, stories: Ints) -> Floats:
-    """Weight, judged total, labelled weight and error total, each by stratum and story."""
-    terms = np.stack(
-        [np.ones(len(mean.weight)), mean.judged, ~np.isnan(mean.error), np.nan_to_num(mean.error)]
+    """By stratum and story: weight, best known total, unlabelled weight, labelled voice and its error total."""
+    known, error = ~np.isnan(mean.error), np.nan_to_num(mean.error)
+    terms = (
+        mean.weight,
+        mean.weight * (mean.judged + error),
+        mean.weight * ~known,
+        mean.voice * known,
+        mean.voice * error,
     )
     sums = np.zeros((len(terms), int(mean.stratum.max()) + 1, len(stories)))
     for own, term in zip(sums, terms, strict=True):
-        np.add.at(own, (mean.stratum, np.searchsorted(stories, mean.story)), mean.weight * term)
+        np.add.at(own, (mean.stratum, np.searchsorted(stories, mean.story)), term)
     return sums
 
 
 def _corrected(sums: Floats) -> Floats:
-    weight, judged, labelled, error = sums
+    weight, best_known, unlabelled, labelled, error = sums
     mean_error = np.divide(error, labelled, out=np.zeros_like(error), where=labelled > 0)
-    return np.asarray((judged + weight * mean_error).sum(axis=0) / weight.sum(axis=0))
+    return np.asarray((best_known + unlabelled * mean_error).sum(axis=0) / weight.sum(axis=0))
 
 
 def _best_known(sums: Floats) -> Floats:
     """With the person's label where there is one, and else the judge's."""
-    weight, judged, _, error = sums
-    return np.asarray((judged + error).sum(axis=0) / weight.sum(axis=0))
+    weight, best_known, *_ = sums
+    return np.asarray(best_known.sum(axis=0) / weight.sum(axis=0))
 
 
-def _label_noise(mean: _Mean, imagined: float) -> Iterator[tuple[float, float]]:
-    """For each stratum: how far the interval's centre lies from the estimate, and the variance.
+def _label_noise(mean: _Mean, imagined: float) -> Iterator[_Noise]:
+    """For each stratum.
 
     A small sample often shows no error, and would claim that the judge makes none. So some actions are
     imagined, of which a quarter err each way. This is Agresti and Min's remedy.
     """
     for stratum in np.unique(mean.stratum):
         own = mean.stratum == stratum
-        share = float(mean.weight[own].sum() / mean.weight.sum())
         known = own & ~np.isnan(mean.error)
+        rest = mean.weight[own & ~known] / mean.weight.sum()
+        unlabelled = float(rest.sum())
         if not known.any():
-            yield 0.0, (share / Z) ** 2  # Every one of them could be wrong.
+            yield _Noise(0.0, (unlabelled / Z) ** 2, (unlabelled / Z) ** 2)  # All of them could be wrong.
             continue
-        weight, error = mean.weight[known], mean.error[known]
-        count = float(weight.sum() ** 2 / (weight**2).sum())
-        seen, squares = (float(np.average(values, weights=weight)) for values in (error, error**2))
+        voice, error = mean.voice[known], mean.error[known]
+        count = float(voice.sum() ** 2 / (voice**2).sum())
+        seen, squares = (float(np.average(values, weights=voice)) for values in (error, error**2))
         steadied = seen * count / (count + imagined)
         variance = ((squares * count + imagined / 2) / (count + imagined) - steadied**2) / (count + imagined)
-        unlabelled = 1 - float(known.sum() / own.sum())
-        yield share * unlabelled * (steadied - seen), share**2 * unlabelled * variance
+        # The mean error is uncertain, and the unlabelled actions stray from it by chance.
+        uncertain, straying = variance * unlabelled**2, variance * count * float((rest**2).sum())
+        # The spread between stories has that straying already, except where one label moves both parts.
+        both = float(np.average(mean.weight[known] > 0, weights=voice))
+        yield _Noise(unlabelled * (steadied - seen), uncertain + straying, uncertain + both * straying)
 
 
 def _around(centre: float, reach: float, value: float, quantity: Quantity) -> Interval:

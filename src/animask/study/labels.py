@@ -3,13 +3,18 @@
 A label is tied to what the action said and where, so it follows its action through a re-run, and never
 passes to another. The seed puts all actions in one order, and a sample is the start of it. A larger sample
 therefore includes a smaller one, and a sheet filled in part of the way down is still a random sample.
+
+Played actions and the two arms take equal shares of that order, since each has figures that rest on it
+alone. Within one of the three, every action has the same chance.
 """
 
-import heapq
 import json
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from animask.errors import InputError
 from animask.language import Language
@@ -22,6 +27,8 @@ from animask.worlds.files.disk import decode, read_bytes, save
 
 LABELS = "labels.json"
 FORMAT = 1
+
+T = TypeVar("T")
 
 _ARMS: dict[str, Source] = {"persona": "persona", "default": "default"}
 
@@ -79,20 +86,31 @@ def actions_of(row: ReplayRow, story: StoryRow) -> Iterator[Action]:
 
 
 def draw_sample(rows: Rows, size: int) -> tuple[Sample, list[Action]]:
-    """A simple random sample, by the study's seed. It is smaller than `size` only if the study is."""
-    stories = {story.name: story for story in rows.stories}
+    """A random sample of each source, by the study's seed. It is smaller than `size` only if the study is."""
+    stories, seed = {story.name: story for story in rows.stories}, rows.design.seed
     replays: set[str] = set()
-
-    def every_action() -> Iterator[Action]:
-        for row in rows.replays():
-            if actions := list(actions_of(row, stories[row.story])):
-                replays.add(_version(actions))
-                yield from actions
-
-    drawn = heapq.nsmallest(size, every_action(), key=lambda action: digest(rows.design.seed, action.id))
     # Two cards can lead to the very same call, and one label then serves both.
-    distinct = {action.id: action for action in drawn}
-    return Sample(replays=tuple(sorted(replays)), actions=tuple(distinct)), list(distinct.values())
+    first: dict[Source, dict[str, Action]] = defaultdict(dict)
+    for row in rows.replays():
+        if actions := list(actions_of(row, stories[row.story])):
+            replays.add(_version(actions))
+        for action in actions:
+            own = first[action.source]
+            own[digest(seed, action.id)] = action
+            if len(own) > 2 * size:  # A large study's actions do not all fit in memory.
+                first[action.source] = {place: own[place] for place in sorted(own)[:size]}
+    orders = {source: [own[place] for place in sorted(own)] for source, own in first.items()}
+    drawn = list(islice(in_turn(orders, seed), size))
+    return Sample(replays=tuple(sorted(replays)), actions=tuple(action.id for action in drawn)), drawn
+
+
+def in_turn(orders: Mapping[Source, Sequence[T]], seed: int) -> Iterator[T]:
+    """One from each source that has any left, again and again. Each round is shuffled, so that a row's place
+    on the sheet does not give its source away.
+    """
+    for place in range(max(map(len, orders.values()), default=0)):
+        for _, source in sorted((digest(seed, "sheet", place, source), source) for source in orders):
+            yield from orders[source][place : place + 1]
 
 
 class Labeller:
