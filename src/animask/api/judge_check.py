@@ -2,9 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import nullcontext
+from functools import wraps
 from pathlib import Path
+from typing import Any, ParamSpec
 
 from animask.api.blocking import wait_for
 from animask.api.display import Display, time_left
@@ -26,8 +28,10 @@ _JOURNAL = "judge-check.sqlite"
 """Not a study's name for it, so that a check can lie in a study's folder without using up its budget."""
 _SECONDS_BETWEEN_LINES = 20.0
 
+P = ParamSpec("P")
 
-def check_judge(
+
+async def acheck_judge(
     file: Where | None = None,
     /,
     *,
@@ -49,43 +53,11 @@ def check_judge(
     length, implied, presence and curves: by default all, or the first three with a file. `items` takes a
     seeded, stratified subset of the actions. The folder `out` gets the journal and judge-check.json.
 
+    `check_judge` waits for the result. `acheck_judge` runs on the caller's loop, and cancelling it stores
+    the calls in flight.
+
     Raises `InputError` for a wrong file or setting, and `Stopped` when the work cannot go on for now.
     """
-    return wait_for(
-        acheck_judge(
-            file,
-            judge=judge,
-            checks=checks,
-            language=language,
-            items=items,
-            seed=seed,
-            out=out,
-            budget=budget,
-            concurrency=concurrency,
-            context=context,
-            progress=progress,
-            watch=watch,
-        )
-    )
-
-
-async def acheck_judge(
-    file: Where | None = None,
-    /,
-    *,
-    judge: ModelChoice | None = None,
-    checks: str | Iterable[str] | None = None,
-    language: Language | None = None,
-    items: int | None = None,
-    seed: int = 0,
-    out: Where | None = None,
-    budget: float | None = None,
-    concurrency: int | None = None,
-    context: int | None = None,
-    progress: bool = True,
-    watch: Watcher | None = None,
-) -> JudgeCheck:
-    """`check_judge` on the caller's loop. Cancelling it stores the calls in flight."""
     if file is not None and not os.fspath(file).strip():  # An unset shell variable is not the bundled set.
         raise InputError("The name of the file of items is empty. Name a file, or none for the bundled set.")
     # As a study in which the judge takes every part, the settings are checked and understood as in any other.
@@ -119,6 +91,20 @@ async def acheck_judge(
             with writing_in(folder):
                 write_whole(folder / FINDINGS, found.model_dump_json(indent=1) + "\n")
     return found
+
+
+def _blocking(check: Callable[P, Coroutine[Any, Any, JudgeCheck]]) -> Callable[P, JudgeCheck]:
+    """With the same typed arguments and the same help."""
+
+    @wraps(check)
+    def check_judge(*arguments: P.args, **settings: P.kwargs) -> JudgeCheck:
+        return wait_for(check(*arguments, **settings))
+
+    check_judge.__name__ = check_judge.__qualname__ = "check_judge"
+    return check_judge
+
+
+check_judge = _blocking(acheck_judge)
 
 
 class _Counter:
