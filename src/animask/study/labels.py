@@ -89,19 +89,23 @@ def draw_sample(rows: Rows, size: int) -> tuple[Sample, list[Action]]:
     """A random sample of each source, by the study's seed. It is smaller than `size` only if the study is."""
     stories, seed = {story.name: story for story in rows.stories}, rows.design.seed
     replays: set[str] = set()
-    # Two cards can lead to the very same call, and one label then serves both.
-    first: dict[Source, dict[str, Action]] = defaultdict(dict)
+    orders: dict[Source, list[Action]] = defaultdict(list)
+
+    def put_in_order(own: list[Action]) -> None:
+        own[:] = sorted(own, key=lambda action: digest(seed, action.id))[:size]
+
     for row in rows.replays():
         if actions := list(actions_of(row, stories[row.story])):
             replays.add(_version(actions))
         for action in actions:
-            own = first[action.source]
-            own[digest(seed, action.id)] = action
-            if len(own) > 2 * size:  # A large study's actions do not all fit in memory.
-                first[action.source] = {place: own[place] for place in sorted(own)[:size]}
-    orders = {source: [own[place] for place in sorted(own)] for source, own in first.items()}
-    drawn = list(islice(in_turn(orders, seed), size))
-    return Sample(replays=tuple(sorted(replays)), actions=tuple(action.id for action in drawn)), drawn
+            orders[action.source].append(action)
+            if len(orders[action.source]) > 2 * size:  # A large study's actions do not all fit in memory.
+                put_in_order(orders[action.source])
+    for own in orders.values():
+        put_in_order(own)
+    # Two cards can lead to the very same call, and one label then serves both.
+    distinct = {action.id: action for action in islice(in_turn(orders, seed), size)}
+    return Sample(replays=tuple(sorted(replays)), actions=tuple(distinct)), list(distinct.values())
 
 
 def in_turn(orders: Mapping[Source, Sequence[T]], seed: int) -> Iterator[T]:
