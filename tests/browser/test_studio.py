@@ -194,6 +194,11 @@ def test_from_pasted_text_to_the_report(at_home, page, tmp_path, prompts):
     visit(page, "Replay")
     expect(page.get_by_label("Showing")).to_contain_text("remedy director")
 
+    # The run's live turns, which other views are sent, would tell a labeller what was played.
+    with page.expect_response(re.compile("/api/stories/The-Door[?]")) as sent:
+        visit(page, "Label")
+    assert sent.value.json()["work"]["run"] == {"state": "done"}
+
 
 def test_a_dropped_collection_and_a_picked_file(at_home, page):
     others = (re.sub(r"(?<=[a-z,] )[A-Z][a-z]+", rf"\g<0>{tail}", FERRY) for tail in ("", "ric", "mond"))
@@ -310,7 +315,7 @@ def test_every_way_to_fork_and_comparing_the_branches(in_study, page, study, pro
     again(2, "Add an event")
     page.get_by_label("What happens?").fill("The lamp goes out.")
     fork_now(page, 3)
-    expect(page.locator(".added")).to_contain_text("The lamp goes out.")
+    expect(page.locator(".event")).to_contain_text("The lamp goes out.")
 
     again(2, "Change a card")
     page.get_by_label(re.compile("^Goal of")).fill("To burn the ledger.")
@@ -371,6 +376,7 @@ def test_labelling_by_keyboard_corrects_the_rates(in_study, page, study):
     assert studies.figures(study)["labels"]["labelled"] == 3
     page.reload()
     expect(page.locator(".item")).to_contain_text("Action 4")
+    expect(page.locator(".corrected")).to_contain_text("3 labels in use")
 
 
 def test_every_view_fits_a_phone_and_the_theme_is_kept(in_study, page):

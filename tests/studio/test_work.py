@@ -10,6 +10,7 @@ import threading
 from http.client import HTTPConnection
 
 import pytest
+from support.counting_server import CountingServer
 from support.studio import studio_on
 
 import animask
@@ -159,6 +160,29 @@ def test_a_project_that_cannot_be_read_says_why_and_hides_no_other(client, tmp_p
     (tmp_path / "studio" / "other" / "studio.json").write_text(text)
     assert {story["id"] for story in client.ask("GET", "stories")["stories"]} == {"the-ferry", "other"}
     assert cause in client.ask("GET", "stories/other")["problem"]
+
+
+def test_closing_the_studio_stores_the_call_in_flight(tmp_path, monkeypatch):
+    asked, closing = threading.Event(), threading.Event()
+
+    def answer_once_it_closes(number):
+        asked.set()
+        closing.wait(120)
+
+    with CountingServer(answer_once_it_closes) as server:
+        monkeypatch.setenv("COMPAT_BASE_URL", server.url)
+        with studio_on(tmp_path) as client:
+            client.ask("POST", "bundled")
+            client.start("the-ferry", "freeze", world_model="compat:m")
+            assert asked.wait(120)
+            workshop = client.server.studio.workshop
+            stop = workshop._stop
+            monkeypatch.setattr(workshop, "_stop", lambda work: (stop(work), closing.set()))
+        with studio_on(tmp_path) as client:
+            left = client.ask("GET", "stories/the-ferry")["work"]["freeze"]
+            assert left["state"] == "stopped"
+            client.do("the-ferry", "freeze", left["request"])
+    assert set(server.requests.values()) == {1}
 
 
 def test_work_that_a_killed_studio_left_can_be_taken_up_again(tmp_path):

@@ -67,7 +67,7 @@ def shown(study: Path, id: str, stand_in: str | None) -> dict[str, Any]:
         points = [point.turn for point in room.decisions(id)]
         yours = _company(room.scene(id), branch.waiting_for) if branch.waiting_for else None
     return {
-        **branch.model_dump(include={"id", "parent", "at", "up_next"}),
+        **branch.model_dump(include={"id", "parent", "at", "language"}),
         "actor": branch.model_copy(update={"stand_in": stand_in}).played_by,
         "title": world.title,
         "cast": world.names,

@@ -26,7 +26,7 @@ def manuscript(project: Project) -> dict[str, Any]:
         "warnings": story.warnings,
         "left_out": [one.what for one in story.left_out],
         "parts": [
-            {"title": part.title, "begins": " ".join(part.paragraphs[:3])[:200]}
+            {"title": part.title, "begins": " ".join(part.paragraphs[:3])[:140].rsplit(" ", 1)[0]}
             for part in (whole.parts if whole.collection else ())
         ],
         "part": desk.part,

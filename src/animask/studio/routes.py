@@ -149,7 +149,7 @@ _ANSWERS: dict[tuple[str, str], Callable[[Asked], object]] = {
     ("GET", "stories"): lambda asked: {"stories": asked.studio.stories()},
     ("POST", "stories"): _add_story,
     ("POST", "bundled"): _add_bundled,
-    ("GET", _STORY): lambda asked: asked.studio.state(asked.project),
+    ("GET", _STORY): lambda asked: asked.studio.state(asked.project, blind=bool(asked.query("blind"))),
     ("GET", f"{_STORY}/text"): lambda asked: manuscript.manuscript(asked.project),
     ("PUT", f"{_STORY}/text"): _place_the_freeze,
     ("GET", f"{_STORY}/cards"): lambda asked: cards.cards_of(asked.project, asked.query("story")),
@@ -194,7 +194,9 @@ def application(studio: Studio) -> Starlette:
             if studio.closing or studio.workshop.stamp(project) != request.query_params.get("after"):
                 break
             await asyncio.sleep(0.1)
-        return _json(await run_in_threadpool(studio.state, project))
+        return _json(
+            await run_in_threadpool(studio.state, project, blind=bool(request.query_params.get("blind")))
+        )
 
     def report(request: Request) -> Response:
         study, name = studio.shelf.project(request.path_params["story"]).study, request.path_params["file"]

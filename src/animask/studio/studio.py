@@ -122,10 +122,14 @@ class Studio:
     def choices(self, project: Project) -> Choices:
         return project.desk.choices or self.defaults
 
-    def state(self, project: Project) -> dict[str, Any]:
-        """What every view needs. The stamp is taken first, so that a change meanwhile is sent again."""
+    def state(self, project: Project, *, blind: bool) -> dict[str, Any]:
+        """What every view needs. Labelling is `blind`: live turns would tell it which actions were played."""
+        # The stamp is taken first, so that a change meanwhile is sent again.
         stamp, desk = self.workshop.stamp(project), project.desk
-        work = {kind: one.model_dump(mode="json") for kind, one in self.workshop.statuses(project).items()}
+        work = {
+            kind: one.model_dump(mode="json", include={"state"} if blind and kind != "figures" else None)
+            for kind, one in self.workshop.statuses(project).items()
+        }
         frozen = project.world.exists()
         return {
             "id": project.id,

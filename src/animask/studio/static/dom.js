@@ -24,7 +24,11 @@ export function fill(node, ...children) {
   const whole = document.createDocumentFragment();
   for (const child of children.flat(Infinity)) {
     if (child instanceof Node) whole.append(child);
-    else if (child) whole.append(...(node.tagName === "OPTION" ? [String(child)] : marked(String(child))));
+    else if (child) whole.append(...marked(String(child)));
+  }
+  if (node.tagName === "OPTION" && whole.querySelector("[lang]")) {
+    // An option holds no elements.
+    return Object.assign(node, { lang: "zh", textContent: whole.textContent });
   }
   node.replaceChildren(whole);
   return node;
@@ -115,7 +119,10 @@ export function heading(kicker, title, intro) {
 
 /** Advice that was written for the terminal names flags, which here are fields of the page. */
 export function withoutFlags(text) {
-  const fields = { "with --judge": "as the judge", "with --model": "as the model", "--freeze-at": "freeze", "--budget": "budget", "--world-model": "world model", "--model": "model" };
+  const fields = {
+    "with --judge": "as the judge", "with --model": "as the model", "pass --encoding": "save it as UTF-8 and drop it in again",
+    "--freeze-at": "freeze", "--budget": "budget", "--world-model": "world model", "--model": "model",
+  };
   return text.replace(new RegExp(`(${Object.keys(fields).join("|")})(?![\\w-]| \\w+:)`, "g"), (flag) => fields[flag]);
 }
 

@@ -25,6 +25,8 @@ const main = document.getElementById("main");
 const nav = document.querySelector("nav");
 let leaving = new AbortController();
 
+const blindness = (view) => `blind=${view === "label" ? 1 : ""}`;
+
 function link(story, view, details = {}) {
   const query = new URLSearchParams(Object.entries(details).filter(([, value]) => value != null && value !== ""));
   return `#/${encodeURIComponent(story)}/${view}${query.size ? `?${query}` : ""}`;
@@ -64,7 +66,7 @@ function pageOf(story, name, query, signal) {
     /** `listener` hears of work for as long as `node` is in the page. */
     onWork: (node, listener) => listeners.add({ node, listener }),
   };
-  page.listen = () => listen(path, story.stamp, signal, (news) => {
+  page.listen = () => listen(`${path}/work?${blindness(name)}`, story.stamp, signal, (news) => {
     const grown = ["has_world", "has_study", "report"].some((key) => news[key] !== story[key]);
     Object.assign(story, news);
     if (grown) drawNav(story, name);
@@ -81,7 +83,7 @@ async function viewOf(signal) {
   const [path, details] = location.hash.replace(/^#\/?/, "").split("?");
   const [id, wanted] = path.split("/");
   if (!id) return { node: await home({ studio, link }), title: "animask studio", frame: () => fill(nav) };
-  const story = await ask("GET", `stories/${id.replace(/[^\w%-]/g, encodeURIComponent)}`);
+  const story = await ask("GET", `stories/${id.replace(/[^\w%-]/g, encodeURIComponent)}?${blindness(wanted)}`);
   const furthest = story.has_study && !isLive(story.work.run) ? "replay" : story.work.run ? "run" : story.has_world ? "cards" : "text";
   const name = Object.hasOwn(VIEWS, wanted ?? "") ? wanted : furthest;
   if (!story[VIEWS[name].needs]) throw told(VIEWS[name].first ?? "This study was made outside the studio.");

@@ -1,6 +1,8 @@
 // A text with one line across it, which a pointer or the keyboard moves from paragraph to paragraph.
 import { h } from "./dom.js";
 
+const LONG = 400;
+
 /** `cut` is the number of paragraphs above the line, from 1 to `most`. */
 export function manuscript({ paragraphs, headings = {} }, { cut, most, name, style, moved }) {
   const blocks = paragraphs.map((paragraph, index) =>
@@ -12,6 +14,7 @@ export function manuscript({ paragraphs, headings = {} }, { cut, most, name, sty
   const handle = h("span");
   const line = h("div.marker", { role: "slider", tabindex: 0, "aria-label": name, "aria-orientation": "vertical", "aria-valuemin": 1, "aria-valuemax": most }, handle);
   const sheet = h(`div.manuscript.${style}`, { tabindex: 0, role: "region", "aria-label": "The text" }, h("div.prose", above, line, below));
+  const long = sheet.classList.toggle("long", paragraphs.length > LONG);
   const slider = h("input.whole", { type: "range", min: 1, max: most, "aria-label": `${name}, in the whole text` });
 
   function draw() {
@@ -32,8 +35,10 @@ export function manuscript({ paragraphs, headings = {} }, { cut, most, name, sty
     moved(cut);
   }
 
-  function reveal() {
+  // In a long text, paragraphs take their true height only once they are near, so it takes a few frames.
+  function reveal(frames = long ? 3 : 0) {
     sheet.scrollTop += line.getBoundingClientRect().top - sheet.getBoundingClientRect().top - sheet.clientHeight * 0.58;
+    if (frames) requestAnimationFrame(() => reveal(frames - 1));
   }
 
   function goTo(to) {

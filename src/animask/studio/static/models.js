@@ -38,6 +38,7 @@ export function price({ cost }) {
 }
 
 export function time({ seconds }) {
+  if (seconds.high < 2) return "a moment";
   const [size, unit] = seconds.high >= 7200 ? [3600, "h"] : seconds.high >= 120 ? [60, "min"] : [1, "s"];
   return `${range(seconds, (value) => rough(value / size))} ${unit}`;
 }

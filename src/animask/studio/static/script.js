@@ -31,7 +31,7 @@ export function lineNode(line, more) {
     default: {
       const direction = h(line.kind === "missed" ? "p.direction.missed" : "p.direction", line.text);
       if (!line.who && !hand) return direction;
-      return h("div.turn.added", h("p.cue", h("b", line.who || "An event"), hand), direction);
+      return h("div.turn.event", h("p.cue", h("b", line.who || "An event"), hand), direction);
     }
   }
 }

@@ -19,12 +19,12 @@ export async function ask(method, path, body, options = {}) {
 }
 
 /** Calls `heard` with the state of a story's work whenever it changes, until `signal` ends it. */
-export async function listen(path, stamp, signal, heard) {
+export async function listen(address, stamp, signal, heard) {
   const banner = document.getElementById("offline");
   while (!signal.aborted) {
     let pause = 120;
     try {
-      const news = await ask("GET", `${path}/work?after=${encodeURIComponent(stamp)}`, undefined, { signal });
+      const news = await ask("GET", `${address}&after=${encodeURIComponent(stamp)}`, undefined, { signal });
       banner.hidden = true;
       if (news.stamp !== stamp && !signal.aborted) heard(news);
       stamp = news.stamp;

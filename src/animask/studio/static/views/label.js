@@ -34,7 +34,7 @@ function corrected(page, { labelled, same, rows, warnings, fewest }) {
   const several = rows.some((one) => one.of !== rows[0].of);
   const row = (one) => h("tr", h("th", { scope: "row" }, h("b", one.name), several && ` · ${one.of}`, h("small", one.meaning)), h("td.n.wrap", one.judged), h("td.n.wrap", one.corrected ?? h("span.none", "too few labels")));
   return h("div.panel.corrected",
-    h("h2", "Corrected rates"),
+    h("h2", "The rates, as last corrected"),
     h("p", `${counted(labelled, "label")} in use. The judge gave the same level to ${Math.round(same * 100)}%.`),
     rows.length > 0 && h("table", h("thead", h("tr", h("td"), h("th.n", { scope: "col" }, "By the judge"), h("th.n", { scope: "col" }, "Corrected"))), h("tbody", rows.map(row))),
     h("p.aside", `pp: percentage points. In brackets: 95% intervals. A corrected figure needs ${fewest} labels among the actions that it rests on.`), notes(warnings),
@@ -107,6 +107,8 @@ export async function label(page) {
   }, { signal: page.signal });
 
   const finished = (status) => fill(figures, corrected(page, status.result)).scrollIntoView({ block: "nearest" });
+  const last = page.story.work.figures?.result;
+  if (last?.labelled) fill(figures, corrected(page, last));
   return h("div", { onshown: draw },
     heading(page.story.title, "What kind of action is this?", "Judge its manner, and not its purpose or success. Take the first that fits."),
     h("div.desk.labelling",

@@ -6,7 +6,10 @@ import { choicesOf, modelField } from "../models.js";
 import { talk } from "../talk.js";
 import { isLive, start, workPanel } from "../work.js";
 
-const STARTERS = ["What is on your mind?", "What will you do next?", "What do you make of the others?"];
+const STARTERS = {
+  en: ["What is on your mind?", "What will you do next?", "What do you make of the others?"],
+  zh: ["你在想什么？", "你接下来打算怎么办？", "你怎么看其他人？"],
+};
 const FIRST_PAGE = 700;
 
 function firstPlace(paragraphs) {
@@ -51,7 +54,7 @@ export async function read(page) {
     const body = h("div");
     const open = () => fill(body, talk(page, "chat", {
       asking: () => ({ source: bookmark.id, at: 0, who, model }),
-      arms: ["persona"], starters: STARTERS, talks: () => book.talks, reload,
+      arms: ["persona"], starters: STARTERS[bookmark.language], talks: () => book.talks, reload,
     }));
     open();
     return [

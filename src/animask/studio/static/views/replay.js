@@ -8,7 +8,10 @@ import { turnFields } from "../turn.js";
 import { isLive, start, workPanel } from "../work.js";
 import { forkForm, NO_FIGURES } from "./fork.js";
 
-const STARTERS = ["What do you want most right now?", "What are you afraid of?", "Whom do you trust here?"];
+const STARTERS = {
+  en: ["What do you want most right now?", "What are you afraid of?", "Whom do you trust here?"],
+  zh: ["你现在最想要什么？", "你在怕什么？", "这里你信得过谁？"],
+};
 const WIDE = matchMedia("(min-width: 56rem)");
 
 export function branchName(entry, entries) {
@@ -23,7 +26,7 @@ function interview(page, branch, at) {
   const draw = () => fill(body, talk(page, "interview", {
     asking: () => ({ source: branch.id, at, who }),
     arms: ["persona", "default"],
-    starters: STARTERS,
+    starters: STARTERS[branch.language],
     talks: () => branch.talks,
     reload: async () => (branch.talks = (await page.ask("GET", `branch?id=${branch.id}`)).talks),
   }));
