@@ -47,7 +47,11 @@ async def measure(given: argparse.Namespace) -> tuple[dict[str, list[Figure]], l
         bench = Bench(Path(folder), given.rounds)
         for name in given.rows or (() if study else ROWS):
             print(f"Measuring {name}", file=sys.stderr, flush=True)
-            rows[name] = await ROWS[name](bench)
+            try:
+                rows[name] = await ROWS[name](bench)
+            except Failed as error:  # The other rows have taken minutes, and still stand.
+                print(f"Error in {name}: {error}", file=sys.stderr)
+                rows[name] = []
     if study:
         demo = given.demo and await child([ANIMASK, "demo", "--out", study], Path.cwd(), shown=True)
         calls = embedded.calls_in(study)
@@ -76,6 +80,8 @@ def main() -> int:
         if stages:
             cells = [[one if isinstance(one, str) else f"{one:,}" for one in row.values()] for row in stages]
             print(f"\n{markdown([name.title() for name in stages[0]], cells)}")
+    if not all(rows.values()):
+        return 2
     return int(any(figure.met is False for _, figure in figures))
 
 

@@ -84,10 +84,10 @@ async def misses(bench: Bench) -> list[Figure]:
 
 
 async def growth(bench: Bench) -> list[Figure]:
-    run, loop = await _replay(bench, 50, latency=0), (await _loop(bench, 400, latency=0)).log
+    run, loop = await _replay(bench, 52, latency=0), (await _loop(bench, 400, latency=0)).log
     sizes = [len(entry.text) for entry in run.log if entry.task == "act"]
     if not len(sizes) == run.turns >= 400:
-        raise Failed(f"50 rounds were to give 400 turns, and gave {run.turns} in {len(sizes)} calls.")
+        raise Failed(f"52 rounds were to give 400 turns, and gave {run.turns} in {len(sizes)} calls.")
     baseline = f"plain loop: {len(loop[399].text) / len(loop[39].text):.2f}"
     missed = _missed(run.log, "answered") / run.turns
     name = "An actor's prompt at turn 400 against turn 40"

@@ -66,7 +66,7 @@ class Wording:
         self._remembered: dict[tuple[object, ...], tuple[str, object]] = {}
 
     def __call__(self, part: str, /, **values: object) -> str:
-        if not all(_is_frozen(type(value)) for value in values.values()):
+        if not all(map(_is_frozen, map(type, values.values()))):
             return self._render(part, values)
         # Hashing a card costs nearly as much as rendering it, so a record is known by its identity.
         key = (part, *values, *(value if type(value) is str else id(value) for value in values.values()))
