@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from animask.language import Language
 from animask.models.asking import obtain
-from animask.models.model import Model, Request
+from animask.models.model import Message, Model, Request
 from animask.models.prompting import Prompt, wording
 from animask.models.shapes import closed, one_of
 from animask.records import Unmeasured
@@ -24,6 +24,9 @@ class Question:
     text: str
     options: tuple[str, ...] = YES_NO
     """Digits, letters or short words that begin differently."""
+    plain: bool = False
+    """The prompt or the text already names the options. A model that is read by its probabilities then gets
+    the text as the opening of its own reply, which costs half the tokens."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +56,10 @@ async def choose(
     urgent: bool = False,
 ) -> dict[str, Choice] | Unmeasured:
     """The answer to each question, by its name."""
-    words = wording("models", "choose", language)
     if model.traits.probabilities:
         choices = {}
         for question in questions:
-            messages = prompt.then(words("alone", question=question)).messages
+            messages = _alone(prompt, question, language)
             reply = await model.complete(
                 Request(task, messages, max_tokens=1, seed=seed, options=question.options, urgent=urgent)
             )
@@ -78,6 +80,15 @@ async def choose(
 @lru_cache(maxsize=256)
 def _together(questions: tuple[Question, ...], language: Language) -> str:
     return wording("models", "choose", language)("together", questions=questions)
+
+
+def _alone(prompt: Prompt, question: Question, language: Language) -> tuple[Message, ...]:
+    words = wording("models", "choose", language)
+    if not question.plain:
+        return prompt.then(words("alone", question=question)).messages
+    # A word's token holds the space before it, and a digit's does not.
+    space = " " * question.options[0].isdigit()
+    return *prompt.messages, Message("assistant", (words("begun", text=question.text) + space,))
 
 
 async def choose_one(

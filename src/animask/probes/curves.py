@@ -56,7 +56,7 @@ async def rating(reader: Reader, checkpoint: float) -> Rating:
     """Of all that the reader has read."""
     language = reader.world.language
     scales = [
-        Question(scale, wording("probes", "curves", language)("scale", scale=scale), _STEPS)
+        Question(scale, wording("probes", "curves", language)("scale", scale=scale), _STEPS, plain=True)
         for scale in SCALES
     ]
     found = reader.lost or await choose(
@@ -77,9 +77,10 @@ async def _questionnaire(reader: Reader, fifths: Sequence[Sequence[str]]) -> Cur
         ratings.append(await rating(reader, checkpoint))
 
     aims = {f"aim{index}": aim for index, aim in enumerate(world.ledger.aims, 1)}
+    outcomes = ("open", *get_args(Outcome))
     questions = [
-        Question("ending", words("ending"), get_args(Ending)),
-        *(Question(name, words("aim", aim=aim), ("open", *get_args(Outcome))) for name, aim in aims.items()),
+        Question("ending", words("ending"), get_args(Ending), plain=True),
+        *(Question(name, words("aim", aim=aim), outcomes, plain=True) for name, aim in aims.items()),
     ]
     found = reader.lost or await choose(
         reader.judge, "ending", reader.prompt, questions, world.language, seed=reader.seed
