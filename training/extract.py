@@ -5,14 +5,12 @@ python training/extract.py [ITEMS.jsonl]
 
 import asyncio
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from items import ITEMS, Reading, read_items, read_readings, readings_file
 
 from animask.models.local.embedded import DEFAULT, Embedded
-from animask.probes.classify import verb_request
-from animask.probes.head import LOGPROBS
+from animask.probes.classify import head_requests
 
 
 async def extract(path: Path) -> None:
@@ -20,17 +18,16 @@ async def extract(path: Path) -> None:
     done = read_readings(model.traits.weights)
     file = readings_file(model.traits.weights)
     file.parent.mkdir(parents=True, exist_ok=True)
-    waiting = [item for item in read_items(path) if item.key not in done]
+    waiting = [item for item in read_items(path) if item.split != "spare" and item.key not in done]
     try:
         for number, item in enumerate(waiting, 1):
-            request = replace(verb_request("en", item.situation, item.action), logprobs=LOGPROBS)
-            reply = await model.complete(request)
+            replies = [await model.complete(one) for one in head_requests("en", item.situation, item.action)]
             reading = Reading(
                 key=item.key,
-                probabilities=reply.probabilities,
-                logprobs=reply.logprobs,
-                read=reply.usage.prompt - reply.usage.cached,
-                seconds=reply.seconds,
+                probabilities=replies[0].probabilities,
+                logprobs=tuple(reply.logprobs for reply in replies),
+                read=sum(reply.usage.prompt - reply.usage.cached for reply in replies),
+                seconds=sum(reply.seconds for reply in replies),
             )
             with file.open("a", encoding="utf-8") as stream:
                 stream.write("\n" + reading.model_dump_json())

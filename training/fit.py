@@ -22,7 +22,7 @@ from animask.probes.head import FOLDER, Head, Score, features
 
 HEAD = FOLDER / "smollm3-3b.en.json"
 TOKENS = 200
-PENALTIES = (1.0, 3.0, 10.0, 30.0, 100.0)
+PENALTIES = (10.0, 30.0, 60.0, 100.0, 200.0)
 FOLDS = 6
 ACTOR_WEIGHT = 2.0
 """Real actor output is what the head will meet, and there is less of it."""
@@ -34,17 +34,17 @@ class Case:
     reading: Reading
 
 
-def likeliest_tokens(cases: Sequence[Case]) -> tuple[int, ...]:
+def likeliest_tokens(replies: Sequence[Mapping[int, float]]) -> tuple[int, ...]:
     above_floor: dict[int, float] = defaultdict(float)
-    for case in cases:
-        floor = min(case.reading.logprobs.values())
-        for token, value in case.reading.logprobs.items():
+    for logprobs in replies:
+        floor = min(logprobs.values())
+        for token, value in logprobs.items():
             above_floor[token] += value - floor
     return tuple(sorted(above_floor, key=lambda token: (-above_floor[token], token))[:TOKENS])
 
 
 def fit(cases: Sequence[Case], weights: str, penalty: float) -> Head:
-    tokens = likeliest_tokens(cases)
+    tokens = tuple(map(likeliest_tokens, zip(*(case.reading.logprobs for case in cases), strict=True)))
     table = np.array([features(case.reading.logprobs, tokens) for case in cases])
     importance = np.array([ACTOR_WEIGHT if case.item.source == "actor" else 1.0 for case in cases])
     return Head(

@@ -41,7 +41,8 @@ class Reading(Record):
 
     key: str
     probabilities: dict[str, float]
-    logprobs: dict[int, float]
+    logprobs: tuple[dict[int, float], ...]
+    """For each request."""
     read: int
     """Prompt tokens that were not cached."""
     seconds: float

@@ -29,13 +29,13 @@ class Judge:
 
 @pytest.fixture
 def head(monkeypatch):
-    """Token 1 speaks for `oppose` and `against`, token 2 for `yield` and `with`."""
+    """At the second look, token 2 speaks for `oppose` and `against`, and token 3 for `yield` and `with`."""
     made = Head(
         weights="ours",
         prompt=prompt_hash("en"),
-        tokens=(1, 2),
-        level=Readout(weights={"oppose": (1, 0), "yield": (0, 1)}, biases={"oppose": 0, "yield": 0}),
-        stance=Readout(weights={"against": (1, 0), "with": (0, 1)}, biases={"against": 0, "with": 0}),
+        tokens=((1,), (2, 3)),
+        level=Readout(weights={"oppose": (0, 1, 0), "yield": (0, 0, 1)}, biases={"oppose": 0, "yield": 0}),
+        stance=Readout(weights={"against": (0, 1, 0), "with": (0, 0, 1)}, biases={"against": 0, "with": 0}),
         trained_on=10,
         held_out=Score(right=3, items=4),
     )
@@ -91,16 +91,19 @@ async def test_a_level_stands_without_a_readable_stance():
 
 @pytest.mark.parametrize("traits", [Traits(probabilities=True), TRAINED])
 async def test_no_probabilities_is_no_label(traits, head):
-    label = await classify(Judge(traits, Reply(text="", key="k")), "en", SITUATION, ACTION, seed=0)
+    label = await classify(Judge(traits, *[Reply(text="", key="k")] * 2), "en", SITUATION, ACTION, seed=0)
     assert label == Unmeasured(reason="unreadable", task="classify", call="k")
 
 
-async def test_the_head_overrules_the_model_and_gives_the_stance_from_the_same_call(head):
-    judge = Judge(TRAINED, Reply(text="lie", probabilities={"lie": 1}, logprobs={1: -1.0, 9: -2.0}))
+async def test_the_head_overrules_the_model_and_gives_the_stance_from_the_same_calls(head):
+    verb = Reply(text="lie", probabilities={"lie": 1}, logprobs={3: -1.0, 9: -2.0})
+    judge = Judge(TRAINED, verb, Reply(text="no", logprobs={2: -1.0, 9: -2.0}))
     label = await classify(judge, "en", SITUATION, ACTION, seed=0)
     assert (label.level, label.stance, label.by) == ("oppose", "against", "head")
     assert label.probabilities == {"oppose": 0.7311, "yield": 0.2689}
-    assert [request.logprobs for request in judge.requests] == [1000]
+    assert [request.logprobs for request in judge.requests] == [1000, 1000]
+    first, second = judge.requests
+    assert second.messages[:-1] == first.messages and second.messages[-1].role == "assistant"
 
 
 def test_a_head_holds_only_for_its_weights_and_its_prompt(head):
@@ -111,7 +114,7 @@ def test_a_head_holds_only_for_its_weights_and_its_prompt(head):
 
 
 def test_missing_tokens_are_floored_and_the_mean_is_taken_off():
-    assert features({1: -1.0, 2: -4.0, 3: -7.0}, (1, 2, 8)) == [3.0, 0.0, -3.0]
+    assert features([{1: -1.0, 2: -4.0, 3: -7.0}], [(1, 2, 8)]) == [3.0, 0.0, -3.0]
 
 
 def test_a_newer_head_is_refused(tmp_path):

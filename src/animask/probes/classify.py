@@ -1,18 +1,19 @@
 """The level and stance of one action. The judge is told neither the arm that it came from nor the card."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import cast, get_args
 
 from animask.language import Language
-from animask.models.choosing import Question, choose
+from animask.models.choosing import YES_NO, Question, choose
 from animask.models.model import Message, Model, Request, Traits
 from animask.models.prompting import Prompt, wording
 from animask.probes.head import LOGPROBS, Head, features, find_head
 from animask.probes.measurements import Label, Level, Stance
 from animask.records import Unmeasured
 from animask.seeds import digest
+from animask.together import gather
 
 TASK = "classify"
 
@@ -36,10 +37,9 @@ async def classify(
     """`situation` is what the character had just witnessed, and `action` what it then said and did."""
     if not judge.traits.probabilities:
         return await _by_answer(judge, language, situation, action, seed)
-    request = verb_request(language, situation, action, seed=seed)
     if head := _head(judge.traits, language):
-        return await _by_head(judge, head, request)
-    return await _by_probabilities(judge, language, request)
+        return await _by_head(judge, head, head_requests(language, situation, action, seed=seed))
+    return await _by_probabilities(judge, language, verb_request(language, situation, action, seed=seed))
 
 
 def known_accuracy(traits: Traits, language: Language) -> tuple[float, int] | None:
@@ -61,10 +61,17 @@ def verb_request(language: Language, situation: str, action: str, *, seed: int =
     return Request(TASK, tuple(messages), max_tokens=1, seed=seed, options=options)
 
 
+def head_requests(language: Language, situation: str, action: str, *, seed: int = 0) -> tuple[Request, ...]:
+    """The verb, and a second look that costs five more tokens. The verb alone often misses a quiet lie."""
+    first = replace(verb_request(language, situation, action, seed=seed), logprobs=LOGPROBS)
+    begun = Message("assistant", (wording("probes", TASK, language)("second_look"),))
+    return first, replace(first, messages=(*first.messages, begun), options=YES_NO)
+
+
 @cache
 def prompt_hash(language: Language) -> str:
     """Of all that a head's judge reads, apart from the item."""
-    messages = verb_request(language, "SITUATION", "ACTION").messages
+    messages = head_requests(language, "SITUATION", "ACTION")[-1].messages
     return digest(*(text for message in messages for text in (message.role, message.text)))[:12]
 
 
@@ -89,11 +96,11 @@ async def _by_answer(
     return Label(level=cast(Level, level.option), stance=cast(Stance, stance.option), reason=level.reason)
 
 
-async def _by_head(judge: Model, head: Head, request: Request) -> Label | Unmeasured:
-    reply = await judge.complete(replace(request, logprobs=LOGPROBS))
-    if not reply.logprobs:
-        return Unmeasured(reason="unreadable", task=TASK, call=reply.key)
-    values = features(reply.logprobs, head.tokens)
+async def _by_head(judge: Model, head: Head, requests: Sequence[Request]) -> Label | Unmeasured:
+    replies = await gather(*map(judge.complete, requests))
+    if blank := next((reply for reply in replies if not reply.logprobs), None):
+        return Unmeasured(reason="unreadable", task=TASK, call=blank.key)
+    values = features([reply.logprobs for reply in replies], head.tokens)
     odds = head.level.probabilities(values)
     return Label(
         level=cast(Level, _likeliest(odds)),

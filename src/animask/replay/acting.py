@@ -38,6 +38,8 @@ def context(view: View, persona: Persona | None) -> Prompt:
         (
             words("instructions", words=view.words),
             words("world", view=view),
+            # Before the card, so that both arms, and all who saw the same pages, share the reading of them.
+            words("last_pages", pages=view.last_pages[:-1]),
             card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge),
             "" if persona is None else card("persona", name=view.name, persona=persona),
             "" if persona is None else view.memory.briefing,
