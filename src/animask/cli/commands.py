@@ -56,11 +56,28 @@ def estimate(*stories: str, flags: RunFlags | None = None, json: bool = False, q
         show_estimate(found)
 
 
-def demo(*, flags: RunFlags | None = None, json: Json = False, quiet: Quiet = False) -> None:
-    """Run the bundled story. It takes the flags of run, and needs no key."""
+def demo(
+    *, recording: bool = False, flags: RunFlags | None = None, json: Json = False, quiet: Quiet = False
+) -> None:
+    """Run the bundled story. It takes the flags of run, and needs no key.
+
+    Parameters
+    ----------
+    recording
+        Open the recording of a real run instead. It takes seconds, and downloads nothing.
+    """
     from animask.api.stories import DEMO
 
     flags = flags or RunFlags()
+    if recording:
+        from animask.api.recording import write_recording
+        from animask.cli import output
+
+        if flags != RunFlags(out=flags.out):
+            raise InputError("A recording cannot be changed, so --recording takes only --out and --json.")
+        folder = Path(flags.out or "animask-recording")
+        output.show_results(write_recording(folder), folder, json=json)
+        return
     flags.out = flags.out or "animask-demo"
     run(str(DEMO), flags=flags, json=json, quiet=quiet)
 

@@ -101,4 +101,5 @@ def prompt_hashes() -> dict[str, str]:
             :12
         ]
         for path in sorted(_ROOT.glob("*/prompts/*.j2"))
+        if path.parents[1].name != "play"  # No study sends these.
     }

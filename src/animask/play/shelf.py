@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from animask.errors import InputError
 from animask.models.journal import Journal
 from animask.records import Record
+from animask.study.folders import PLAY
 
-PLAY = "play.sqlite"
 FORMAT = 1
 
 _TABLE = """CREATE TABLE IF NOT EXISTS play_rows (

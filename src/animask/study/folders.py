@@ -6,6 +6,7 @@ from pathlib import Path
 
 from animask.study.store import JOURNAL
 
+PLAY = "play.sqlite"
 WRITTEN_FILES = ("results.json", "report.html")
 WRITTEN_FOLDERS = ("worlds", "transcripts", "exports", "figures", "report-files")
 
@@ -27,4 +28,4 @@ def foreign_names(folder: Path) -> list[str]:
         names = [] if is_study(folder) else [path.name for path in folder.iterdir()]
     except (OSError, ValueError):  # Writing there will say what is wrong.
         return []
-    return sorted(name for name in names if not name.startswith("."))
+    return sorted(name for name in names if not name.startswith((".", PLAY)))

@@ -32,6 +32,7 @@ def results_of(rows: Rows, *, calls: int = 0, reused: int = 0) -> Results:
     comparisons = comparisons_of(tables, resampling)
     results = Results(
         rehearsal=any(model.rehearsal for model in models),
+        recording=any(model.recording for model in models),
         design=design,
         models=tuple(map(_model, models)),
         stories=tuple(stories.values()),

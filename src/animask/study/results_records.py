@@ -270,6 +270,8 @@ class Results(Record):
     format: Literal[1] = 1
     rehearsal: bool = False
     """Some replies came from the mock, so the figures mean nothing."""
+    recording: bool = False
+    """This is the run that comes with animask."""
     warnings: tuple[Caution, ...] = ()
     design: Design
     models: tuple[ModelResult, ...] = ()

@@ -17,7 +17,7 @@ _LANGUAGES = {"en": "English", "zh": "Chinese"}
 def warnings_of(results: Results) -> tuple[Caution, ...]:
     """The gravest first."""
     found = [
-        *_rehearsal(results),
+        *_origin(results),
         *_incomplete(results),
         *_judges(results),
         *(warning for model in results.models for warning in _serving(model)),
@@ -29,9 +29,11 @@ def warnings_of(results: Results) -> tuple[Caution, ...]:
     return tuple(Caution(code=code, text=text) for code, text in found)
 
 
-def _rehearsal(results: Results) -> Iterator[tuple[str, str]]:
+def _origin(results: Results) -> Iterator[tuple[str, str]]:
     if results.rehearsal:
         yield "rehearsal", "This is a rehearsal: replies came from the mock, so the figures mean nothing."
+    if results.recording:
+        yield "recording", "This is a recording of a real run, which comes with animask. No model ran here."
 
 
 def _incomplete(results: Results) -> Iterator[tuple[str, str]]:

@@ -137,6 +137,8 @@ class ModelRow(Record):
     sent: dict[str, tuple[str | int | float | bool | None, ...]] = {}
     """Settings that were not sent as asked, with the values that were. None marks one that was dropped."""
     rehearsal: bool = False
+    recording: bool = False
+    """Its replies came with animask, and were not made by this user."""
     accuracy: dict[Language, tuple[float, int]] = {}
     """For a judge with a measured accuracy: the share of exact levels, and the number of items."""
     calls: int = 0

@@ -76,6 +76,7 @@ class ModelEntry(Record):
     """`provider:name`, where `name` may be a label."""
     roles: tuple[Role, ...]
     accuracy: dict[Language, tuple[float, int]] = {}
+    recording: bool = False
 
 
 class Manifest(Record):

@@ -64,6 +64,7 @@ class Usage:
                 key: _each(value for model in models for value in model.sent.get(key, ())) for key in settings
             },
             rehearsal=any(model.rehearsal for model in models),
+            recording=any(model.recording for model in models),
             accuracy={
                 language: found for model in reversed(models) for language, found in model.accuracy.items()
             },
