@@ -14,7 +14,7 @@ from animask.replay.view import View, view_of
 from animask.worlds.passages import last_that_fit
 from animask.worlds.world import World
 
-_FOR_A_SMALL_JUDGE = 220
+_FOR_A_SMALL_JUDGE = 110
 """Tokens."""
 
 
