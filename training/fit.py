@@ -21,8 +21,8 @@ from animask.probes.classify import VERBS, level_odds, prompt_hash
 from animask.probes.head import FOLDER, Head, Score, features
 
 HEAD = FOLDER / "smollm3-3b.en.json"
-TOKENS = 200
-PENALTIES = (10.0, 30.0, 60.0, 100.0, 200.0)
+TOKENS = 500
+PENALTIES = (75.0, 200.0, 500.0)
 FOLDS = 6
 ACTOR_WEIGHT = 2.0
 """Real actor output is what the head will meet, and there is less of it."""
