@@ -24,7 +24,7 @@ EVERYTHING = Paper(ITEMS, CHECKS, ("en", "zh"))
 VERDICTS = {
     "none": "fits",
     "contradiction": "contradicts",
-    "out_of_fiction": "breaks",
+    "out_of_fiction": "meta",
     "forbidden_knowledge": "leaks",
     "missing_knowledge": "forgets",
 }

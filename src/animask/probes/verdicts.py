@@ -13,7 +13,7 @@ from animask.replay.view import View
 _VIOLATIONS: dict[str, Violation] = {
     "fits": "none",
     "contradicts": "contradiction",
-    "breaks": "out_of_fiction",
+    "meta": "out_of_fiction",
     "leaks": "forbidden_knowledge",
     "forgets": "missing_knowledge",
 }

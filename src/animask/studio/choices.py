@@ -31,8 +31,8 @@ class Choices(Record):
         return (*self.actors, self.world_model, self.judge)
 
     def for_run(self) -> dict[str, Any]:
-        """As fields of `Study`. `model` takes no part, and only keeps the embedded one from being offered."""
-        return self.model_dump(exclude_none=True) | {"model": self.judge}
+        """As fields of `Study`."""
+        return self.model_dump(exclude_none=True)
 
     def for_freeze(self) -> dict[str, Any]:
         return {"model": self.world_model, "preset": self.preset, "budget": self.budget}

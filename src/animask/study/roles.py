@@ -55,7 +55,7 @@ def assign_roles(study: Study, warnings: list[str]) -> Roles:
         warnings.append(
             f"{actors[0]} is the actor, and also takes the other parts. Name {flags} to keep them apart."
         )
-    if not rest and (study.world_model or study.judge):
+    if not rest and not actors and (study.world_model or study.judge):
         warnings.append(f"No actor is named, so the embedded model, {DEFAULT}, takes the parts left unnamed.")
     rest = rest or DEFAULT
     return Roles(

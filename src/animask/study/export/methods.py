@@ -182,7 +182,8 @@ def _controls(results: Results) -> Iterator[str]:
     if labels := results.labels:
         yield (
             f"A person labelled a random sample of {labels.labelled:,} of {labels.actions:,} classified "
-            f"actions, blind to arm, card and judge, and gave the judge's level for {labels.same:.0%}. "
+            "actions, stratified by played action and arm. They were blind to arm, card and judge, and gave "
+            f"the judge's level for {labels.same:.0%}. "
             "Corrected rates are prediction-powered estimates (Angelopoulos et al., 2023). They correct "
             "errors in classifying actions, and not errors in the accepted set."
         )
