@@ -87,7 +87,7 @@ async def _by_answer(
     judge: Model, language: Language, situation: str, action: str, seed: int
 ) -> Label | Unmeasured:
     words = wording("probes", TASK, language)
-    prompt = Prompt((words("scale"),), (words("case", situation=situation, action=action),))
+    prompt = Prompt((words("scale"),), (words("case", situation=situation, action=action),), one_off=True)
     questions = Question("level", words("level"), tuple(VERBS)), Question("stance", words("stance"), _STANCES)
     choices = await choose(judge, TASK, prompt, questions, language, seed=seed)
     if isinstance(choices, Unmeasured):

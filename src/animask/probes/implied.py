@@ -25,6 +25,8 @@ async def implied_level(sitting: Sitting, view: View) -> Implied | Unmeasured:
     prompt = Prompt(
         (
             words("instructions"),
+            # Before the log, so that a cache marker follows the log, which the next point extends.
+            "" if judge.traits.probabilities else words("scale"),
             card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge),
             card("persona", name=view.name, persona=sitting.world.card(view.name).persona),
         ),
@@ -36,9 +38,7 @@ async def implied_level(sitting: Sitting, view: View) -> Implied | Unmeasured:
         Question("level", words("level", name=view.name), LEVELS),
         Question("also", words("also"), ("none", *LEVELS)),
     ]
-    found = await choose(
-        judge, "implied", prompt.then(words("scale")), questions, sitting.language, seed=sitting.seed
-    )
+    found = await choose(judge, "implied", prompt, questions, sitting.language, seed=sitting.seed)
     if isinstance(found, Unmeasured):
         return found
     level = cast(Level, found["level"].option)
