@@ -3,6 +3,7 @@
 from lxml import html
 from support.rows import CONTROLS, make_rows
 
+from animask.report.numbers import number
 from animask.report.page import write_report
 from animask.report.summary import sentences
 from animask.stats.figure import Figure, Interval
@@ -49,3 +50,34 @@ def test_each_control_shows_its_own_figure(tmp_path):
     said = " ".join(sentences(results))
     assert "No difference was detected between a character's own persona and another's" in said
     assert "+13 pp (−2 to +28): no effect detected." in said
+
+
+def test_the_list_of_controls_tells_run_from_empty_from_not_asked_for(tmp_path):
+    rows = make_rows(controls=("placebo", "recall"), masked=True, canon=False, preset="quick", rounds=1)
+    results = results_of(rows)
+    page = html.fromstring(write_report(rows, results, tmp_path).read_text("utf-8"))
+    status = {entry[0].text: entry[1].text_content() for entry in page.xpath("//ul[@class='checks']/li")}
+    assert status["Placebo"] == status["Masked names"] == "Below."
+    assert status["Recall"] == "Asked for, and nothing was measured."
+    assert status["Parts"] == "Not run. Add --control parts."
+    shown = page.xpath("//*[@aria-label='Masked names']//tr[th='Net effect']/td/a")
+    assert [cell.text_content() for cell in shown] == [
+        number(each.decisions.net_effect.value, "share_gap") for each in results.conditions
+    ]
+
+
+def test_of_several_actors_only_the_parts_that_mattered_are_read_out():
+    results = results_of(make_rows(actors=2, controls=("parts",), preset="quick", rounds=1))
+    clear, unclear = (Contrast(net_effect=within(0.3, low, 0.5)) for low in (0.1, -0.1))
+    conditions = tuple(
+        each.model_copy(update={"decisions": each.decisions.model_copy(update={"control_arms": arms})})
+        for each, arms in zip(
+            results.conditions,
+            ({"no-traits": unclear}, {"no-traits": unclear, "no-relations": clear}),
+            strict=True,
+        )
+    )
+    assert (
+        "For compat:b, the whole persona's lead over one without the relations was +30 pp (+10 to +50). "
+        "In 2 of 3 comparisons with a persona that lacks a part, no difference was detected."
+    ) in sentences(results.model_copy(update={"conditions": conditions}))

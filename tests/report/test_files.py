@@ -28,6 +28,24 @@ def test_a_mark_lies_at_its_value_and_a_missing_figure_has_none():
     assert {"25% (0 to 100)", "not measured"} <= set(words(svg))
 
 
+def test_a_turn_lies_at_its_number_and_a_missing_one_has_no_mark():
+    turns = {1: Figure(value=0.5), 2: Figure(), 5: Figure(value=-0.5)}
+    svg = drawing.svg(lambda: charts.along(turns, "share_gap", "Effect", "Turn"))
+    marks = etree.fromstring(svg).xpath("//*[contains(@class, 'mark-symbol')]/*/@transform")
+    (first, high), (fifth, low) = (map(float, mark[len("translate(") : -1].split(",")) for mark in marks)
+    assert fifth == pytest.approx(9 * first) and high < low
+
+
+def test_more_characters_than_can_be_named_are_all_plotted_in_order():
+    results = results_of(make_rows(12, rounds=1))
+    [plot] = (plot for plot in plots(results) if plot.name.startswith("by-character"))
+    marks = etree.fromstring(drawing.svg(plot.build)).xpath(
+        "//*[contains(@class, 'mark-symbol')]/*/@transform"
+    )
+    down = [float(mark[:-1].split(",")[1]) for mark in marks]
+    assert len(down) == 36 and down == sorted(down, reverse=True) and down[0] > down[-1]
+
+
 def test_every_figure_is_written_twice_and_carries_the_rehearsal_stamp(tmp_path):
     rows = make_rows(actors=["m:<b>\"'&../"], rehearsal=True)
     written = write_figures(rows, results_of(rows), tmp_path)

@@ -26,7 +26,7 @@ from animask.probes.measurements import (
 from animask.records import Unmeasured
 from animask.replay.events import Acted, Folded, Replay, Turn
 from animask.report.page import write_report
-from animask.report.points import points_of
+from animask.report.points import example_of, points_of
 from animask.report.sparks import spark
 from animask.study.bundle.archive import open_bundle, write_bundle
 from animask.study.results import results_of
@@ -134,6 +134,26 @@ def test_the_prompts_differ_by_the_persona_and_the_characters_own_earlier_though
         assert words not in added
 
 
+def test_the_opening_shows_each_arms_first_usable_draw(refusal):
+    assert text(refusal, "//*[@class='arm-persona']/p").endswith("persona says oppose oppose ✓ in character")
+    assert text(refusal, "//*[@class='arm-default']/p").endswith("default says hold hold ✕ out of character")
+
+
+def test_the_openings_example_is_not_chosen_for_its_outcome():
+    lost, alike, striking = (
+        point(default=default).model_copy(update={"turn": turn})
+        for turn, default in enumerate(([None], ["oppose"], ["yield"]))
+    )
+    assert example_of(points_of(None, (striking, alike, lost))).measured == alike
+
+
+def test_the_effect_is_plotted_by_turn_by_character_and_against_the_implied_level(refusal):
+    titles = refusal.xpath("//*[@id='figures']//figure[.//svg]/h3/text()")
+    assert {"Net effect by turn", "Net effect by character", "The level implied and the level played"} <= {
+        *titles
+    }
+
+
 def test_a_refused_draw_is_counted_and_leads_to_its_call(refusal):
     assert "1 refused" in text(refusal, "//*[@id='unmeasured']//tr[th='Draws without the persona']")
     assert "abc123" in text(refusal, "//*[@id='replays']")
@@ -196,6 +216,8 @@ def test_a_large_study_has_files_beside_it_and_a_smaller_one_clears_them(tmp_pat
     assert not tree.xpath("//*[@class='speech']")
     assert "minus compat:a" in text(tree, "//*[@aria-label='Paired differences']")
     assert "Chinese" in text(tree, "//*[@aria-label='Splits']")
+    need = results_of(rows).conditions[0].stories_needed[0]
+    assert f"{need.more:,} more" in text(tree, "//*[@aria-label='Stories needed']//tbody/tr[1]/td[1]")
     assert_sound(tmp_path)
     for each in (tree, *map(read, beside)):
         assert "mean nothing" in text(each, "//header")

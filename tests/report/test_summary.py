@@ -155,7 +155,7 @@ def test_a_clear_shift_is_said_however_many_conditions_there_are(others):
 
 def test_each_control_that_was_asked_for_gets_one_line():
     results = results_of(make_rows(controls=("parts", "placebo"), masked=True))
-    for words in ("another's", "without the traits", "With masked names"):
+    for words in ("another's", "lacks a part", "With masked names"):
         assert sum(words in sentence for sentence in sentences(results)) == 1
     empty = with_effects(Figure()).model_copy(update={"design": results.design})
     assert "The placebo control measured nothing" in said(empty)

@@ -27,6 +27,8 @@ class Answer:
     """How sure that is."""
     rest: tuple[str, ...] = ()
     """What the model kept, and the other readings."""
+    leading: int = 1
+    """How many sentences of `effect` the headline rests on."""
 
 
 def answer(results: Results) -> Answer:
@@ -63,10 +65,12 @@ def answer(results: Results) -> Answer:
             *_gate(played),
             *_all_curves(played),
         )
-        return Answer(_headline(played), tuple(effects), certainty, rest)
+        return Answer(_headline(played), tuple(effects), certainty, rest, len(effects))
     [only] = played
     rest = (*_kept(only), *control_lines(results, played), *_gate(played), *_curves(only))
-    return Answer(_headline(played), (_effect(only), *_boldness(only), *_distance(only)), certainty, rest)
+    effect = (_effect(only), *_boldness(only), *_distance(only))
+    by_actions = _acted_otherwise(only) and not detected(only.decisions.net_effect)
+    return Answer(_headline(played), effect, certainty, rest, len(effect) if by_actions else 1)
 
 
 def _headline(played: list[ConditionResult]) -> str:
@@ -258,11 +262,23 @@ def _gate(played: list[ConditionResult]) -> list[str]:
     return [f"In interviews, {passed:,} of {characters}{each} kept to their cards.{undecided}"]
 
 
+def _curves_alike(gaps: list[Figure]) -> str:
+    said = "No difference from the authors' continuations was detected in the story curves."
+    # Otherwise the sentence would seem to contradict the table.
+    if any((limits := across(gap)) and not limits.low <= 0 <= limits.high for gap in gaps):
+        said += (
+            " Some intervals leave out zero, but no p-value is below 0.05 once corrected for their number."
+        )
+    return said
+
+
 def _all_curves(played: list[ConditionResult]) -> list[str]:
     gaps: list[Figure] = [getattr(each.curves, term.key) for each in played for term in CURVES]
     found = [finding(gap) for gap in gaps if across(gap)]
     if not found:
         return []
+    if set(found) == {"undetected"}:
+        return [_curves_alike(gaps)]
     return [
         f"Of {len(found)} comparisons of a story curve with the authors' continuations, the replays were "
         f"rated lower in {found.count('below')} and higher in {found.count('above')}; "
@@ -284,5 +300,5 @@ def _curves(condition: ConditionResult) -> list[str]:
         if detected(gap)
     ]
     if not clear:
-        return ["No difference from the authors' continuations was detected in the story curves."]
+        return [_curves_alike(list(rated.values()))]
     return [f"On scales of 1 to 7, the replays were rated {listed(clear)} than the authors' continuations."]

@@ -17,7 +17,8 @@ Arms = dict[str, Contrast]
 def control_lines(results: Results, played: list[ConditionResult]) -> Iterator[str]:
     asked = results.design.sizes.probes.controls
     for control, say in (("placebo", _placebo), ("parts", _parts)):
-        if said := _by_condition(played, control, say):
+        several = control == "parts" and len(played) > 1
+        if said := _parts_of_all(played) if several else _by_condition(played, control, say):
             yield said
         elif control in asked:
             yield f"The {control} control measured nothing: no point had two usable draws in its arms."
@@ -60,6 +61,27 @@ def _parts(arms: Arms) -> str:
         for name, arm in arms.items()
     )
     return f"The whole persona's lead in actions in character, over a persona {'; '.join(each)}."
+
+
+def _parts_of_all(played: list[ConditionResult]) -> str:
+    """Three arms for each condition are too many to read out, so only those with a finding are."""
+    arms = [
+        (condition, name, arm)
+        for condition in played
+        for name, arm in condition.decisions.control_arms.items()
+        if name != "placebo" and arm.net_effect.value is not None
+    ]
+    said = [
+        f"For {label(condition)}, the whole persona's lead over one {CONTROL_ARMS[name].lower()} was "
+        f"{_difference(arm.net_effect)}{_shift(arm)}."
+        for condition, name, arm in arms
+        if detected(arm.net_effect) or detected(arm.net_shift)
+    ]
+    if others := len(arms) - len(said):
+        said.append(
+            f"In {others} of {len(arms)} comparisons with a persona that lacks a part, no difference was detected."
+        )
+    return " ".join(said)
 
 
 def _shift(arm: Contrast) -> str:

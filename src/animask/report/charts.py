@@ -71,7 +71,7 @@ def forest(
             if figure and figure.value is not None:
                 limits = interval(figure)
                 low, high = (limits.low, limits.high) if limits else (figure.value, figure.value)
-                lift = 0.64 if row.beside is None else 0.78 if hollow else 0.55
+                lift = 0.67 if row.beside is None else 0.78 if hollow else 0.55
                 spot = {"x": figure.value * factor, "low": low * factor, "high": high * factor}
                 marks.append({"y": place + lift, "hollow": hollow, **spot})
     ends = [
@@ -105,6 +105,35 @@ def forest(
             .encode(x, y, x2="x2:Q", y2="y2:Q")
         )
     return alt.LayerChart(layer=[ground, *layers], width=WIDTH, height=_ROW * len(rows))
+
+
+def along(
+    figures: Mapping[int, Figure], unit: Unit, axis: str, steps: str, *, numbered: bool = True
+) -> Chart:
+    """Figures with their intervals from left to right, for turns, or for more rows than a forest can name."""
+    factor = 100 if unit.startswith("share") else 1
+    marks = []
+    for step, figure in figures.items():
+        if figure.value is not None:
+            limits = interval(figure)
+            low, high = (limits.low, limits.high) if limits else (figure.value, figure.value)
+            marks.append({"x": step, "y": figure.value * factor, "low": low * factor, "high": high * factor})
+    last, crowded = max(figures), len(figures) > 20
+    ticks = list(range(1, last + 1, 1 + last // 13)) if numbered else []
+    x = alt.X(
+        "x:Q",
+        scale=alt.Scale(domain=[0.5, last + 0.5], nice=False, zero=False),
+        axis=alt.Axis(title=steps, values=ticks, format="d", grid=False),
+    )
+    y = alt.Y("y:Q", axis=alt.Axis(title=axis, tickCount=5, domain=False))
+    layers = [
+        _over([{"y": 0}]).mark_rule(color=MUTED).encode(y),
+        _over(marks)
+        .mark_rule(color=SERIES[0], strokeWidth=1 if crowded else 2, opacity=0.4 if crowded else 1)
+        .encode(x, alt.Y("low:Q"), y2="high:Q"),
+        _over(marks).mark_circle(color=SERIES[0], size=12 if crowded else 70, opacity=1).encode(x, y),
+    ]
+    return alt.LayerChart(layer=layers, width=WIDTH - 45, height=200)
 
 
 def levels(sources: Mapping[str, Labels]) -> Chart:
@@ -148,7 +177,7 @@ def implied_against_played(counts: Mapping[str, Mapping[str, int]]) -> Chart:
         if count
     ]
     order = [level for level in STEPS if level in LEVELS or any(level in cell.values() for cell in cells)]
-    base = _over(cells).encode(
+    where = (
         alt.X(
             "played:N",
             scale=alt.Scale(domain=order),
@@ -160,9 +189,15 @@ def implied_against_played(counts: Mapping[str, Mapping[str, int]]) -> Chart:
             axis=alt.Axis(title="Level that the persona implies", grid=False),
         ),
     )
+    base = _over(cells).encode(*where)
+    agreed = _over([{"implied": level, "played": level} for level in LEVELS]).encode(*where)
     shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 0.6]), legend=None)
-    layers = [base.mark_rect(color=SERIES[0]).encode(shade), base.mark_text(color=INK).encode(text="n:Q")]
-    return alt.LayerChart(layer=layers, width=WIDTH - 70, height=220)
+    layers = [
+        base.mark_rect(color=SERIES[0]).encode(shade),
+        agreed.mark_rect(filled=False, stroke=MUTED, strokeWidth=1),
+        base.mark_text(color=INK).encode(text="n:Q"),
+    ]
+    return alt.LayerChart(layer=layers, width=WIDTH - 70, height=200)
 
 
 def curves(series: Mapping[str, Sequence[CurvePoint]]) -> Chart:

@@ -67,9 +67,10 @@ class Contents:
     def replay_file(self, replay: ReplayResult) -> str:
         return f"{self._names.replay(replay.story, condition_of(replay), replay.run)}.html"
 
-    def story_link(self, story: str, *, beside: bool) -> str:
+    def story_link(self, story: str, part: str = "", *, beside: bool) -> str:
         """`beside` says that the link itself is in one of the files beside the report."""
-        return self._link(self.story_file(story), self.story_anchor(story), beside)
+        anchor = self.story_anchor(story) + (f"-{part}" if part else "")
+        return self._link(self.story_file(story), anchor, beside)
 
     def replay_link(self, replay: ReplayResult, part: str = "", *, beside: bool) -> str:
         anchor = self.replay_anchor(replay) + (f"-{part}" if part else "")

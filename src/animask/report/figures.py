@@ -1,7 +1,7 @@
 """Which charts a study has, and writing them as files for a paper or a slide."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,14 +11,15 @@ from animask.report import charts, drawing, paper
 from animask.report.charts import Chart, Row
 from animask.report.files import Names, write_whole
 from animask.report.glossary import CONTROL_ARMS, CURVES, PRESENCE, Unit, label
-from animask.report.numbers import across
+from animask.report.numbers import across, interval
 from animask.report.text import has_chinese, shortened
+from animask.stats.figure import Figure
 from animask.stats.findings import CurvePoint
 from animask.study.results_records import ConditionResult, Results
 from animask.study.rows import Rows
 
 _EFFECT = "Net effect, in percentage points"
-_MOST_ROWS = 30
+_MOST_NAMED = 12
 _READINGS = (
     ("presence", PRESENCE, "Presence", "Score, from 0 to 100"),
     ("curves", CURVES, "Deviation", "Replay minus canon"),
@@ -89,14 +90,16 @@ def _forest(
 ) -> Iterator[Plot]:
     if any(row.figure.value is not None for row in rows):
         build = partial(charts.forest, rows, unit, axis)
-        yield Plot(name, title, build, tuple(_intervals(rows)), of)
+        yield Plot(name, title, build, _intervals(row.figure for row in rows), of)
 
 
-def _intervals(rows: Sequence[Row]) -> Iterator[str]:
-    if any(across(row.figure) for row in rows):
-        yield "Lines are 95% intervals across stories."
-    if any(row.figure.within_story and not across(row.figure) for row in rows):
-        yield "Below five stories, 95% intervals hold for the measured points only."
+def _intervals(figures: Iterable[Figure]) -> tuple[str, ...]:
+    wide = {bool(across(figure)) for figure in figures if interval(figure)}
+    kinds = {
+        True: "Lines are 95% intervals across stories.",
+        False: "Below five stories, 95% intervals hold for the measured points only.",
+    }
+    return tuple(said for kind, said in kinds.items() if kind in wide)
 
 
 def _efficacy(played: dict[str, ConditionResult]) -> Iterator[Plot]:
@@ -110,7 +113,9 @@ def _efficacy(played: dict[str, ConditionResult]) -> Iterator[Plot]:
             "Filled: efficacy. Hollow: its noise floor.",
             "Shaded: the paper's range for its own six actors.",
         )
-        yield Plot("efficacy", "Efficacy against chance", build, (*key, *_intervals(rows)))
+        yield Plot(
+            "efficacy", "Efficacy against chance", build, (*key, *_intervals(row.figure for row in rows))
+        )
 
 
 def _curves(stem: str, title: str, series: dict[str, tuple[CurvePoint, ...]]) -> Iterator[Plot]:
@@ -142,22 +147,36 @@ def _of_condition(condition: ConditionResult, stem: str, name: str, naming: Nami
         yield Plot(f"levels--{stem}", "Levels of action", partial(charts.levels, labelled), of=name)
     if any(any(row.values()) for row in found.played_by_implied.values()):
         build = partial(charts.implied_against_played, found.played_by_implied)
-        yield Plot(f"implied-and-played--{stem}", "The level implied and the level played", build, of=name)
+        key = ("Numbers of decision points. In the outlined boxes, the two levels agree.",)
+        yield Plot(f"implied-and-played--{stem}", "The level implied and the level played", build, key, name)
     rounds = [Row(f"Round {each.round}", each.decisions.net_effect) for each in condition.by_round]
     yield from _forest(f"by-round--{stem}", "Net effect by round", rounds, "share_gap", _EFFECT, name)
-    turns = [Row(f"A character's turn {each.turn}", each.decisions.net_effect) for each in condition.by_turn]
-    yield from _forest(f"by-turn--{stem}", "Net effect by turn", turns, "share_gap", _EFFECT, name)
+    turns = {each.turn: each.decisions.net_effect for each in condition.by_turn}
+    if any(effect.value is not None for effect in turns.values()):
+        build = partial(charts.along, turns, "share_gap", _EFFECT, "A character's own turn since the freeze")
+        yield Plot(f"by-turn--{stem}", "Net effect by turn", build, _intervals(turns.values()), name)
     arms = [Row(CONTROL_ARMS[arm], each.net_effect) for arm, each in found.control_arms.items()]
     title = "The own persona minus each other arm"
     yield from _forest(f"control-arms--{stem}", title, arms, "share_gap", _EFFECT, name)
-    if len(condition.by_character) <= _MOST_ROWS:
-        cast = [
-            Row(
-                naming(each.who + (f", {each.story}" if condition.stories > 1 else "")),
-                each.decisions.net_effect,
-            )
-            for each in condition.by_character
-        ]
-        yield from _forest(
-            f"by-character--{stem}", "Net effect by character", cast, "share_gap", _EFFECT, name
+    yield from _by_character(condition, f"by-character--{stem}", name, naming)
+
+
+def _by_character(condition: ConditionResult, stem: str, name: str, naming: Naming) -> Iterator[Plot]:
+    title = "Net effect by character"
+    cast = [
+        Row(
+            naming(each.who + (f", {each.story}" if condition.stories > 1 else "")), each.decisions.net_effect
         )
+        for each in condition.by_character
+    ]
+    measured = [row for row in cast if row.figure.value is not None]
+    if len(measured) <= _MOST_NAMED:
+        yield from _forest(
+            stem, title, cast if len(cast) <= _MOST_NAMED else measured, "share_gap", _EFFECT, name
+        )
+        return
+    ranked = sorted((row.figure for row in measured), key=lambda figure: figure.value or 0)
+    steps = f"{len(ranked):,} characters, from the lowest effect to the highest"
+    build = partial(charts.along, dict(enumerate(ranked, 1)), "share_gap", _EFFECT, steps, numbered=False)
+    key = ("Chance alone would spread them too.", *_intervals(ranked))
+    yield Plot(stem, title, build, key, name)

@@ -94,6 +94,15 @@ CONTROL_ARMS = {
     "no-motivation": "Without the motivation",
     "no-relations": "Without the relations",
 }
+CONTROLS = {
+    "placebo": ("Placebo", "Is it this persona, or would any do?"),
+    "parts": ("Parts", "Which part of the persona does the work?"),
+    "masked-names": ("Masked names", "What does a known name carry?"),
+    "authors-choices": ("The author's choices", "How bold is the story itself?"),
+    "retelling": ("Common retelling", "Is a gap in the curves only one of form?"),
+    "recall": ("Recall", "Does the actor know the ending?"),
+}
+"""By the name that `--control` takes: a heading, and the question that it answers."""
 
 
 def terms(keys: Iterable[str]) -> tuple[Term, ...]:

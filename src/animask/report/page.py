@@ -11,8 +11,10 @@ from animask.report.contents import FOLDER, PAGE, Contents
 from animask.report.figures import Plot, plots
 from animask.report.files import Names, remove_stale, write_whole
 from animask.report.notes import notes
+from animask.report.points import Point, example_of, points_of
 from animask.report.templating import environment
 from animask.report.text import counted
+from animask.study.bundle.withholding import is_withheld
 from animask.study.results_records import ConditionResult, ReplayResult, Results
 from animask.study.rows import ReplayRow, Rows, StoryRow
 
@@ -24,6 +26,7 @@ def write_report(rows: Rows, results: Results, folder: Path) -> Path:
     contents = Contents(results)
     shared = {"results": results, "contents": contents, "study": _title(results, contents)}
     beside = [] if contents.one_file else list(_write_beside(rows, contents, shared, folder / FOLDER))
+    in_banner = {caution.text for caution in results.warnings if caution.code == "recording"}
     page = (
         environment()
         .get_template("report.html.j2")
@@ -31,8 +34,8 @@ def write_report(rows: Rows, results: Results, folder: Path) -> Path:
             shared,
             beside=False,
             answer=answer(results),
-            notes=notes(results),
-            controlled=bool(results.labels) or any(map(_has_controls, results.conditions)),
+            notes=[note for note in notes(results) if note not in in_banner],
+            example=_example(rows, contents),
             charts=_Charts(results),
             stories=_stories(rows, contents) if contents.one_file else (),
             replays=_replays(rows, contents) if contents.one_file else (),
@@ -50,8 +53,16 @@ def _title(results: Results, contents: Contents) -> str:
     return f"{counted(len(results.stories), 'story', 'stories')}, {counted(len(actors), 'actor')}"
 
 
-def _has_controls(found: ConditionResult) -> bool:
-    return any((found.decisions.control_arms, found.authors_choices, found.retold_curves, found.recall))
+def _example(rows: Rows, contents: Contents) -> tuple[ReplayResult, Point] | None:
+    """One decision for the opening. It would say too little of several stories in several conditions."""
+    if len(contents.stories) > 1 and len({condition for _, condition, _ in contents.replays}) > 1:
+        return None
+    for story, row, result in _replays(rows, contents):
+        if not row.measurements or (story.frozen and is_withheld(story.frozen)):
+            continue
+        if point := example_of(points_of(row.replay, row.measurements.decisions)):
+            return result, point
+    return None
 
 
 def _write_beside(rows: Rows, contents: Contents, shared: dict[str, object], folder: Path) -> Iterator[Path]:

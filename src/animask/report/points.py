@@ -64,10 +64,14 @@ class Point:
         levels = self.levels(arm)
         return f"{sum(levels[level] for level in self.accepted)} of {levels.total()}"
 
+    def first(self, arm: str) -> Draw | None:
+        """The arm's first usable draw."""
+        return next((draw for draw in self.draws(arm) if isinstance(draw.label, Label)), None)
+
     @property
     def default(self) -> Draw | None:
         """The draw that the paper's figures use."""
-        return next((draw for draw in self.draws("default") if isinstance(draw.label, Label)), None)
+        return self.first("default")
 
     @property
     def verdict(self) -> str:
@@ -90,6 +94,17 @@ class Point:
         return (
             "Out of character, just like the default" if same else "Out of character, and so was the default"
         )
+
+
+def example_of(points: list[Point]) -> Point | None:
+    """The first point with something to read in both arms. Choosing by outcome would oversell the effect."""
+
+    def readable(draw: Draw | None) -> bool:
+        return bool(draw and draw.turn and (draw.turn.speech or draw.turn.action))
+
+    return next(
+        (each for each in points if each.accepted and all(readable(each.first(arm)) for arm in ARMS)), None
+    )
 
 
 def points_of(replay: Replay | None, decisions: tuple[DecisionPoint, ...]) -> list[Point]:

@@ -21,6 +21,8 @@ function reveal(hash) {
     part.open = true;
   }
   target?.scrollIntoView();
+  // Enter then closes the part again, and Tab goes on from it.
+  target?.querySelector(":scope > summary")?.focus({ preventScroll: true });
 }
 reveal(location.hash);
 addEventListener("hashchange", () => reveal(location.hash));
