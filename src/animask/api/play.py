@@ -137,8 +137,8 @@ class Playroom:
                 return branch
             stand_in, remedy = self._troupe.stand_in, remedy_of(branch, self._remedies)
             branch = branch.model_copy(update={"stand_in": stand_in})
-            async with self._troupe.engaged(branch.played_by, stand_in or ground.world_model) as models:
-                return await Session(branch, ground, self._shelf, models, remedy, on_event).play(turns)
+            models = await self._troupe.engage(branch.played_by, stand_in or ground.world_model)
+            return await Session(branch, ground, self._shelf, models, remedy, on_event).play(turns)
 
     def play(
         self,

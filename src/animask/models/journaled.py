@@ -64,6 +64,10 @@ class Journaled(Wrapper):
         """Calls that have been sent and not yet answered."""
         return sum(not call.flight.waiting for call in self._calls.values())
 
+    @property
+    def stopped(self) -> bool:
+        return self._stop is not None
+
     async def drain(self) -> None:
         """Wait until every call has ended and been stored. Cancelling this gives them up."""
         try:

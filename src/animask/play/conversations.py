@@ -26,9 +26,9 @@ async def mark(library: Library, troupe: Troupe, story: Story, until: Place) -> 
     pages, bookmark = books.pages_of(story, until, troupe.default())
     if stored := library.shelf.get(Bookmark, bookmark.id):
         return stored
-    async with troupe.engaged(pages.model) as (model,):
-        troupe.notify(f"Reading {bookmark.share:.0%} of {pages.title}.")
-        pages = await books.with_people(pages, model)
+    (model,) = await troupe.engage(pages.model)
+    troupe.notify(f"Reading {bookmark.share:.0%} of {pages.title}.")
+    pages = await books.with_people(pages, model)
     bookmark = bookmark.model_copy(update={"cast": tuple(person.name for person in pages.people)})
     library.shelf.put(bookmark.id, pages)
     library.shelf.put(bookmark.id, bookmark)
@@ -76,10 +76,10 @@ async def ask(library: Library, troupe: Troupe, talk: Conversation, question: st
         branch, ground = library.open(talk.source)
         title, settings, seed = troupe.actor_of(branch), ground.settings, ground.run_seed
         state = state_after(branch, ground, talk.at)
-    async with troupe.engaged(title) as (actor,):
-        if too_long(actor, question):
-            raise InputError(f"The question is too long for {actor.name}. Shorten it.")
-        said = await gather(*(answer(actor, state, settings, talk, arm, question, seed) for arm in talk.arms))
+    (actor,) = await troupe.engage(title)
+    if too_long(actor, question):
+        raise InputError(f"The question is too long for {actor.name}. Shorten it.")
+    said = await gather(*(answer(actor, state, settings, talk, arm, question, seed) for arm in talk.arms))
     exchange = Exchange(question=question, answers=dict(zip(talk.arms, said, strict=True)), model=title)
     talk = talk.model_copy(update={"exchanges": (*talk.exchanges, exchange)})
     library.shelf.put(talk.id, talk)
@@ -90,9 +90,9 @@ async def _world(library: Library, troupe: Troupe, pages: Pages, talk: Conversat
     """A character's card is written when they are first asked something."""
     key = f"{talk.source} {talk.who}"
     if (world := library.shelf.get(World, key)) is None:
-        async with troupe.engaged(title) as (model,):
-            troupe.notify(f"Writing the card of {talk.who}.")
-            world = await books.world_of(pages, books.person_in(pages, talk.who), model)
+        (model,) = await troupe.engage(title)
+        troupe.notify(f"Writing the card of {talk.who}.")
+        world = await books.world_of(pages, books.person_in(pages, talk.who), model)
         library.shelf.put(key, world.model_copy(update={"passages": _only_witnessed(world)}))
     return world
 

@@ -3,12 +3,12 @@
 import asyncio
 import json
 import os
-from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Iterable
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from animask.errors import InputError, Stopped
+from animask.errors import InputError
 from animask.models.budget import Budget
 from animask.models.harness import Harness, harness
 from animask.models.journal import Journal, key_of
@@ -77,17 +77,8 @@ class Troupe:
         with study_in(self._folder) as study:
             return self.stand_in or (study[1].design.world_model if study else DEFAULT)
 
-    @asynccontextmanager
-    async def engaged(self, *titles: str) -> AsyncIterator[list[Model]]:
-        used = [await self._harness(title) for title in titles]
-        try:
-            yield [_StudyFirst(one, self._folder / JOURNAL) for one in used]
-        except (Stopped, InputError):
-            # A harness that has stopped sends nothing more, and the next request may well succeed.
-            for title, one in zip(titles, used, strict=True):
-                if self._harnesses.get(title) is one:
-                    del self._harnesses[title]
-            raise
+    async def engage(self, *titles: str) -> list[Model]:
+        return [_StudyFirst(await self._harness(title), self._folder / JOURNAL) for title in titles]
 
     async def aclose(self) -> None:
         """Store the calls that are being paid for, and close the models."""
@@ -118,9 +109,20 @@ class Troupe:
                     "study.toml with --models, or name another model with --model."
                 )
             identity = next((call.identity for call in study[0].journal.calls() if call.model == title), None)
+        spec = spec if spec.name == title else spec.model_copy(update={"label": title})
         if identity is None:
-            return spec if spec.name == title else spec.model_copy(update={"label": title})
-        return ModelSpec(**json.JSONDecoder().raw_decode(identity)[0])
+            return spec
+        # The journal may be a stranger's, and must not choose where a call goes or which key it carries.
+        with suppress(ValueError, AttributeError, RecursionError):
+            stored = json.JSONDecoder().raw_decode(identity)[0]
+            settings = {
+                name: stored[name] for name in ("temperature", "reasoning") if stored.get(name) is not None
+            }
+            return ModelSpec(name=spec.name, label=stored.get("label") and title, **settings)
+        raise InputError(
+            f"The study's record of {title} cannot be read. Give its study.toml with --models, or name "
+            "another model with --model."
+        )
 
     async def _harness(self, title: str) -> Harness:
         roles = self._known[self.title_of(title)]
@@ -130,6 +132,12 @@ class Troupe:
         bare, journal = self._bare[title], self._shelf.journal
         if isinstance(bare, Embedded) and not bare.traits.weights:
             await bare.prepare()
+        if (old := self._harnesses.get(title)) and old.stopped:
+            # It sends nothing more, and the next request may well succeed. Its calls in flight are stored
+            # first, or they would be paid for again.
+            await asyncio.shield(old.drain())
+            if self._harnesses.get(title) is old:
+                del self._harnesses[title]
         if title not in self._harnesses:
             if self._cap is not None and self._budget is None:
                 self._budget = Budget(self._cap, journal.spent())
