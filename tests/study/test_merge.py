@@ -164,3 +164,15 @@ def test_a_different_replay_that_is_left_out_is_told_of():
     merged = merge([rows, with_replays(rows, [shorter])])
     assert list(merged.replays()) == [row]
     assert "Only the first study's counts" in merged.stories[0].frozen.warnings[0]
+
+
+def test_one_label_for_two_different_models_is_refused():
+    def played_by(model):
+        rows = study()
+        models = [one.model_copy(update={"model": model}) if one.name == A else one for one in rows.models]
+        return replace(rows, models=tuple(models))
+
+    with pytest.raises(InputError, match=f"{A} stands for openai:x in one study and for openai:y in another"):
+        merge([played_by("openai:x"), played_by("openai:y")])
+    merged = merge([played_by(""), played_by("openai:x"), played_by("openai:x")])
+    assert [one.model for one in merged.models if one.name == A] == ["openai:x"]

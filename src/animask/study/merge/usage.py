@@ -49,6 +49,11 @@ class Usage:
                 f"{name} was the mock in one study and a real model in another, so their figures cannot be "
                 "merged. Leave the rehearsal out."
             )
+        if len(meant := sorted({model.model for model in models} - {""})) > 1:
+            raise InputError(
+                f"{name} stands for {meant[0]} in one study and for {meant[1]} in another, and their figures "
+                "would be pooled. Give each model a label of its own, or leave one study out."
+            )
 
         def total(field: str) -> float:
             spent = sum(getattr(model, field) for model in models) - self._repeated[name][field]
@@ -57,7 +62,7 @@ class Usage:
         settings = _each(setting for model in models for setting in model.sent)
         return ModelRow(
             name=name,
-            model=" or ".join(sorted({model.model for model in models} - {""})),
+            model=next(iter(meant), ""),
             roles=_each(role for model in models for role in model.roles),
             served=_each(served for model in models for served in model.served),
             sent={
