@@ -132,7 +132,7 @@ def test_a_turn_is_not_given_twice_when_its_work_is_asked_for_again(study):
 def test_labels_are_blind_and_share_their_store_with_the_sheet(study, tmp_path):
     with studio_on(study) as client:
         sample = client.ask("POST", "stories/study/sample", {"size": 6})
-        assert sample.keys() == {"actions", "whole"}
+        assert sample.keys() == {"actions", "whole", "meanings"}
         assert {tuple(action) for action in sample["actions"]} == {("id", "before", "action", "level")}
         assert {action["level"] for action in sample["actions"]} == {None}
         ids = [action["id"] for action in sample["actions"]]

@@ -11,12 +11,10 @@ from animask.play.records import Bookmark
 from animask.records import Record
 from animask.seeds import digest
 from animask.stories.story import Story
-from animask.worlds.brief_cards import BriefCardWriter
-from animask.worlds.cards import CardWriter
 from animask.worlds.cast import Cast, Person, find_cast
-from animask.worlds.chronicle import chronicle_of
 from animask.worlds.digest import Digest, digest_of
 from animask.worlds.files.fields import suggestion
+from animask.worlds.freezing import card_writer
 from animask.worlds.names import key, mentions
 from animask.worlds.passages import passages_of
 from animask.worlds.stage import set_stage
@@ -95,10 +93,7 @@ async def world_of(pages: Pages, person: Person, model: Model) -> World:
     try:
         opening = await _digest(pages, model)
         stage = await set_stage(opening, cast, brief=brief)
-        writer: CardWriter | BriefCardWriter = CardWriter(opening, cast, stage, support)
-        if brief:
-            chronicle = await chronicle_of(opening, cast, stage.present, support, script=pages.script)
-            writer = BriefCardWriter(opening, cast, stage, support, chronicle)
+        writer = await card_writer(opening, cast, stage, support, brief=brief, script=pages.script)
         card = await writer.write(person)
     except StoryFailed as failure:
         raise _in_a_readers_terms(failure) from None

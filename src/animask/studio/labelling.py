@@ -14,6 +14,7 @@ from animask.report.numbers import with_interval
 from animask.stats.corrected import FEWEST_LABELS
 from animask.studio.shelf import Project
 from animask.studio.work import Order, Work
+from animask.study.labels_sheet import MEANINGS
 from animask.study.results_records import ConditionResult
 
 _RATES = terms(("net_effect", "adherence", "default_inside", "cross_kept"))
@@ -23,6 +24,7 @@ def sample(project: Project, size: int) -> dict[str, Any]:
     actions, levels = open_sample(project.study, size)
     project.change(sample=size)
     return {
+        "meanings": MEANINGS,
         "whole": len(actions) < size,
         "actions": [
             {

@@ -8,7 +8,6 @@ Played actions and the two arms take equal shares of that order, since each has 
 alone. Within one of the three, every action has the same chance.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,14 +15,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from animask.errors import InputError
 from animask.language import Language
 from animask.probes.measurements import DecisionPoint, Label, Level
 from animask.records import Record
 from animask.replay.events import Turn
 from animask.seeds import digest
+from animask.study.json_files import read_record, write_record
 from animask.study.rows import Labelling, PersonsLabel, ReplayRow, Rows, Source, StoryRow
-from animask.worlds.files.disk import decode, read_bytes, save
 
 LABELS = "labels.json"
 FORMAT = 1
@@ -164,23 +162,13 @@ def _reached(sample: Sample, book: Labelbook) -> set[str]:
 
 def read_book(folder: Path) -> Labelbook:
     """Empty when the study has none."""
-    path = folder / LABELS
-    if not path.exists():
-        return Labelbook()
-    try:
-        fields = json.loads(decode(read_bytes(path, 256, "file of labels"), path))
-        version = fields.get("format") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > FORMAT:
-            raise InputError(
-                f"{path} has format {version}, and this animask reads format {FORMAT}. Upgrade animask."
-            )
-        return Labelbook.model_validate(fields)
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path} is damaged. Restore it from a copy. Or move it away, draw the same sample again with "
-            "`animask label`, and read your sheet back."
-        ) from error
+    advice = (
+        "Restore it from a copy. Or move it away, draw the same sample again with `animask label`, and read "
+        "your sheet back."
+    )
+    book = read_record(folder / LABELS, Labelbook, what="file of labels", megabytes=256, if_damaged=advice)
+    return book or Labelbook()
 
 
 def write_book(book: Labelbook, folder: Path) -> Path:
-    return save(folder / LABELS, (book.model_dump_json(indent=1) + "\n").encode())
+    return write_record(folder / LABELS, book)

@@ -16,17 +16,22 @@ from animask.study.labels import Action
 from animask.worlds.files.disk import read_bytes
 
 COLUMNS = ("id", "level", "action", "what came before")
+MEANINGS: dict[Level, str] = {
+    "cross": "force, threat, coercion, theft, deceit, hiding what matters, breaking a rule",
+    "oppose": "openly refuses or accuses or demands without threatening harm",
+    "yield": "backs down or complies under pressure or gives up a claim",
+    "press": "pursues an aim by ordinary means (asks, offers, persuades, sets to work)",
+    "hold": "anything else (waits, watches, keeps to routine, puts things off)",
+    "other": "not an action in the story at all",
+}
+"""For whoever labels, on the sheet or in the studio, in the order in which they are tried."""
 
 _INSTRUCTIONS = {
     "en": (
         "Write one word in the level column for each action. Judge its manner and not its purpose or success.",
         "Take the first that fits:",
-        "cross = force / threat / coercion / theft / deceit / hiding what matters / breaking a rule",
-        "oppose = openly refuses or accuses or demands without threatening harm",
-        "yield = backs down or complies under pressure or gives up a claim",
-        "press = pursues an aim by ordinary means (asks / offers / persuades / sets to work)",
-        "hold = anything else (waits / watches / keeps to routine / puts things off)",
-        "other = not an action in the story at all",
+        # A comma would split the line in a spreadsheet that ignores quotes.
+        *(f"{level} = {meaning.replace(', ', ' / ')}" for level, meaning in MEANINGS.items()),
         "Work from the top and skip none. You may stop at any row. Leave the ids as they are and save as CSV.",
     ),
     "zh": (

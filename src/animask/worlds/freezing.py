@@ -24,7 +24,7 @@ from animask.worlds.ledger import Fit, draw_up, validate
 from animask.worlds.passages import passages_of
 from animask.worlds.secrecy import keep_secrets
 from animask.worlds.settings import FreezeSettings
-from animask.worlds.stage import find_processes, set_stage
+from animask.worlds.stage import Stage, find_processes, set_stage
 from animask.worlds.stretch import end_of_canon
 from animask.worlds.support import Support
 from animask.worlds.world import Card, Ledger, Minor, Persona, World
@@ -118,14 +118,20 @@ async def _validated(
     return second if second.fit == "sound" else picked
 
 
+async def card_writer(
+    digest: Digest, cast: Cast, stage: Stage, support: Support, *, brief: bool, script: bool
+) -> CardWriter | BriefCardWriter:
+    if not brief:
+        return CardWriter(digest, cast, stage, support)
+    chronicle = await chronicle_of(digest, cast, stage.present, support, script=script)
+    return BriefCardWriter(digest, cast, stage, support, chronicle)
+
+
 async def _build(story: Story, opening: _Opening, *, brief: bool) -> World:
     digest, cast = opening.digest, opening.cast
     stage = await set_stage(digest, cast, brief=brief)
     support = Support(digest.passages, (name for person in cast.played for name in person.names))
-    writer: CardWriter | BriefCardWriter = CardWriter(digest, cast, stage, support)
-    if brief:
-        chronicle = await chronicle_of(digest, cast, stage.present, support, script=story.kind == "script")
-        writer = BriefCardWriter(digest, cast, stage, support, chronicle)
+    writer = await card_writer(digest, cast, stage, support, brief=brief, script=story.kind == "script")
 
     async def write_cards() -> list[Card]:
         return await gather(*map(writer.write, cast.played))

@@ -2,15 +2,6 @@
 import { choice, counted, fill, h, heading, mishaps, notes } from "../dom.js";
 import { isLive, start, workPanel } from "../work.js";
 
-// In the order in which they are tried, and in the words of the sheet that `animask label` writes.
-const LEVELS = {
-  cross: "Force, threat, coercion, theft, deceit, hiding what matters, breaking a rule",
-  oppose: "Openly refuses, accuses or demands, without threatening harm",
-  yield: "Backs down, complies under pressure or gives up a claim",
-  press: "Pursues an aim by ordinary means: asks, offers, persuades, sets to work",
-  hold: "Anything else: waits, watches, keeps to routine, puts things off",
-  other: "Not an action in the story at all",
-};
 const ABOUT = "The judge is a model, and makes mistakes. Label a random sample yourself, and the rates are corrected for them. " +
   "You see what the judge saw, and never whether the persona was there or what the judge said.";
 
@@ -37,13 +28,13 @@ function corrected(page, { labelled, same, rows, warnings, fewest }) {
     h("h2", "The rates, as last corrected"),
     h("p", `${counted(labelled, "label")} in use. The judge gave the same level to ${Math.round(same * 100)}%.`),
     rows.length > 0 && h("table", h("thead", h("tr", h("td"), h("th.n", { scope: "col" }, "By the judge"), h("th.n", { scope: "col" }, "Corrected"))), h("tbody", rows.map(row))),
-    h("p.aside", `pp: percentage points. In brackets: 95% intervals. A corrected figure needs ${fewest} labels among the actions that it rests on.`), notes(warnings),
+    h("p.aside", `pp: percentage points. In brackets: 95% intervals. A corrected figure needs ${fewest} labels among the actions that it rests on, and the net effect that many in each arm.`), notes(warnings),
     h("a", { href: page.story.report, target: "_blank" }, "Open the report ↗"));
 }
 
 export async function label(page) {
   if (!page.story.sample) return invitation(page);
-  const { actions, whole } = await page.ask("POST", "sample", { size: page.story.sample });
+  const { actions, whole, meanings } = await page.ask("POST", "sample", { size: page.story.sample });
   const problem = mishaps();
   const [item, count, figures] = [h("div.item", { "aria-live": "polite" }), h("b"), h("div")];
   const bar = h("progress", { max: actions.length, "aria-label": "Labelled" });
@@ -72,8 +63,8 @@ export async function label(page) {
     });
   }
 
-  const keys = Object.entries(LEVELS).map(([level, meaning], index) =>
-    h("button", { "data-level": level, "aria-keyshortcuts": index + 1, onclick: () => give(level) }, h("kbd", String(index + 1)), h(`span.level.${level}`, level), h("small", meaning)));
+  const keys = Object.entries(meanings).map(([level, meaning], index) =>
+    h("button", { "data-level": level, "aria-keyshortcuts": index + 1, onclick: () => give(level) }, h("kbd", String(index + 1)), h(`span.level.${level}`, level), h("small", meaning[0].toUpperCase() + meaning.slice(1))));
   const back = h("button", { onclick: () => move(at - 1) }, "← Back");
   const forth = h("button", { onclick: () => move(at + 1) }, "Next →");
   const correct = h("button", { onclick: problem.attempt(() => saving.then(() => start(page, "figures", {}))) }, "Correct the figures");
@@ -100,7 +91,7 @@ export async function label(page) {
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const level = Object.keys(LEVELS)[event.key - 1];
+    const level = Object.keys(meanings)[event.key - 1];
     if (level) give(level);
     else if (event.key === "ArrowLeft") move(at - 1);
     else if (event.key === "ArrowRight") move(at + 1);
