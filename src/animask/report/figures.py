@@ -67,7 +67,8 @@ def plots(results: Results, naming: Naming = str) -> Iterator[Plot]:
     played = {naming(label(each)): each for each in results.conditions if each.replays}
     effects = [Row(name, each.decisions.net_effect) for name, each in played.items()]
     if len(played) == 1 and (only := next(iter(played.values()))).stories == 1:
-        effects += [Row(f"As {naming(each.who)}", each.decisions.net_effect) for each in only.by_character]
+        cast = (Row(f"As {naming(each.who)}", each.decisions.net_effect) for each in only.by_character)
+        effects += [row for row in cast if row.figure.value is not None]
     yield from _forest("net-effect", "What the persona changed", effects, "share_gap", _EFFECT)
     yield from _efficacy(played)
     yield from _curves("curves", "Story curves", {name: each.mean_curves for name, each in played.items()})
