@@ -33,7 +33,9 @@ def test_forking_listing_showing_continuing_and_comparing(run):
     changes = ("--set", "Nessa.traits=Bold.", "--set", "Nessa.traits=Sly.", "--new-actor", "mock:b")
     branch = run("fork", "study", "--from", "b1", "--at", 1, "--say", "- No.", *changes, "--json")["branch"]
     assert [one["text"] for one in branch["cards"][0]["card"]["persona"]["traits"]] == ["Bold.", "Sly."]
-    assert (branch["parent"], branch["actor"], branch["hands"]) == ("b1", "mock:b", {"1": "person"})
+    # Where the mock's first decision is at turn 1, the event that was added before it is kept too.
+    hands = {"1": "person", "2": "person"} if point["turn"] == 1 else {"1": "person"}
+    assert (branch["parent"], branch["actor"], branch["hands"]) == ("b1", "mock:b", hands)
     listed = run("fork", "study")
     assert "masked names" in listed and "b2 · from b1 at turn 1" in listed
     assert f"part at turn {point['turn']}" in run("fork", "study", "--compare", "b1")
