@@ -23,7 +23,7 @@ ACTIONS = Paper(ITEMS, ("levels", "order", "length"), ())
 EVERYTHING = Paper(ITEMS, CHECKS, ("en", "zh"))
 VERDICTS = {
     "none": "fits",
-    "contradiction": "contradicts",
+    "contradiction": "opposite",
     "out_of_fiction": "meta",
     "forbidden_knowledge": "leaks",
     "missing_knowledge": "forgets",

@@ -53,8 +53,13 @@ async def test_a_score_from_probabilities_is_their_mean():
     def odds(request):
         return Reply(text="", probabilities={request.options[0]: 0.25, request.options[2]: 0.75})
 
-    curves = await rate(["Sold."], Scripted(traits=Traits(probabilities=True), otherwise=odds))
-    assert curves.ratings[0].scores["warmth"] == 2.5
+    judge = Scripted(traits=Traits(probabilities=True), otherwise=odds)
+    curves = await rate(["Sold."], judge)
+    assert curves.ratings[0].scores["warmth"] == 0.25 * 1 + 0.75 * 4  # Hostile, and neutral.
+    assert (curves.ending, set(curves.aims.values())) == ("dissolved", {"failed"})
+    for request in judge.requests:
+        assert request.messages[-1].role == "assistant"
+        assert all(option in request.messages[0].text for option in request.options)
 
 
 async def test_a_retelling_is_rated_without_the_raw_text_and_the_raw_rating_stays():

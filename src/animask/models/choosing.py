@@ -24,9 +24,9 @@ class Question:
     text: str
     options: tuple[str, ...] = YES_NO
     """Digits, letters or short words that begin differently."""
-    plain: bool = False
-    """The prompt or the text already names the options. A model that is read by its probabilities then gets
-    the text as the opening of its own reply, which costs half the tokens."""
+    begun: bool = False
+    """Only for a model that is read by its probabilities: the text opens its reply, and an option is the next
+    word. The prompt must name the options."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,12 +83,9 @@ def _together(questions: tuple[Question, ...], language: Language) -> str:
 
 
 def _alone(prompt: Prompt, question: Question, language: Language) -> tuple[Message, ...]:
-    words = wording("models", "choose", language)
-    if not question.plain:
-        return prompt.then(words("alone", question=question)).messages
-    # A word's token holds the space before it, and a digit's does not.
-    space = " " * question.options[0].isdigit()
-    return *prompt.messages, Message("assistant", (words("begun", text=question.text) + space,))
+    if question.begun:
+        return *prompt.messages, Message("assistant", (question.text,))
+    return prompt.then(wording("models", "choose", language)("alone", question=question)).messages
 
 
 async def choose_one(

@@ -4,23 +4,21 @@ The judge reads only what a bystander could: no thought, no verdict of the refer
 """
 
 from collections.abc import Sequence
-from typing import get_args
 
 from animask.models.asking import Task
-from animask.models.choosing import Question, choose
+from animask.models.choosing import Choice, Question, choose
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
 from animask.models.shapes import Shape, about
-from animask.probes.measurements import SCALES, Curves, Ending, Rating, Retelling
+from animask.probes.measurements import SCALES, Curves, Rating, Retelling
+from animask.probes.questionnaire import questionnaire
 from animask.probes.reader import CHECKPOINTS, Reader, stretches
 from animask.records import Unmeasured
-from animask.replay.events import Outcome, Replay, Witnessed
+from animask.replay.events import Replay, Witnessed
 from animask.replay.lines import line
 from animask.together import both
 from animask.worlds.passages import pieces
 from animask.worlds.world import World
-
-_STEPS = ("1", "2", "3", "4", "5", "6", "7")
 
 
 class _Retold(Shape):
@@ -45,54 +43,47 @@ async def rate_text(
     """With `retell`, the text is also rated in the form and length that every other text is given."""
     fifths = stretches(world, paragraphs)
     if not retell:
-        return await _questionnaire(Reader(world, judge, seed), fifths)
+        return await _rated(Reader(world, judge, seed), fifths)
     curves, retelling = await both(
-        _questionnaire(Reader(world, judge, seed), fifths), _retelling(Reader(world, judge, seed), fifths)
+        _rated(Reader(world, judge, seed), fifths), _retelling(Reader(world, judge, seed), fifths)
     )
     return curves.model_copy(update={"retelling": retelling})
 
 
 async def rating(reader: Reader, checkpoint: float) -> Rating:
     """Of all that the reader has read."""
-    language = reader.world.language
-    scales = [
-        Question(scale, wording("probes", "curves", language)("scale", scale=scale), _STEPS, plain=True)
-        for scale in SCALES
-    ]
-    found = reader.lost or await choose(
-        reader.judge, "curves", reader.prompt, scales, language, seed=reader.seed
+    form = questionnaire(reader.world, reader.judge)
+    found = await _asked(reader, "curves", form.scales())
+    if isinstance(found, Unmeasured):
+        return Rating(checkpoint=checkpoint, scores=found)
+    return Rating(
+        checkpoint=checkpoint, scores={one: round(form.score(one, found[one]), 3) for one in SCALES}
     )
-    scores = (
-        found if isinstance(found, Unmeasured) else {one: round(found[one].expected, 3) for one in SCALES}
-    )
-    return Rating(checkpoint=checkpoint, scores=scores)
 
 
-async def _questionnaire(reader: Reader, fifths: Sequence[Sequence[str]]) -> Curves:
-    world = reader.world
-    words = wording("probes", "curves", world.language)
+async def _asked(reader: Reader, task: str, questions: Sequence[Question]) -> dict[str, Choice] | Unmeasured:
+    return reader.lost or await choose(
+        reader.judge, task, reader.prompt, questions, reader.world.language, seed=reader.seed
+    )
+
+
+async def _rated(reader: Reader, fifths: Sequence[Sequence[str]]) -> Curves:
     ratings = []
     for checkpoint, units in zip(CHECKPOINTS, fifths, strict=True):
         await reader.read(units)
         ratings.append(await rating(reader, checkpoint))
 
-    aims = {f"aim{index}": aim for index, aim in enumerate(world.ledger.aims, 1)}
-    outcomes = ("open", *get_args(Outcome))
-    questions = [
-        Question("ending", words("ending"), get_args(Ending), plain=True),
-        *(Question(name, words("aim", aim=aim), outcomes, plain=True) for name, aim in aims.items()),
-    ]
-    found = reader.lost or await choose(
-        reader.judge, "ending", reader.prompt, questions, world.language, seed=reader.seed
+    form = questionnaire(reader.world, reader.judge)
+    questions = form.at_the_end()
+    found = await _asked(reader, "ending", questions)
+    ending, *aims = (
+        found if isinstance(found, Unmeasured) else form.meaning(one, found[one.name]) for one in questions
     )
-    answers = {
-        one.name: found if isinstance(found, Unmeasured) else found[one.name].option for one in questions
-    }
     return Curves.model_validate(
         {
             "ratings": ratings,
-            "ending": answers["ending"],
-            "aims": {aim.who: answers[name] for name, aim in aims.items()},
+            "ending": ending,
+            "aims": {aim.who: outcome for aim, outcome in zip(reader.world.ledger.aims, aims, strict=True)},
             "condensed": bool(reader.summary),
         }
     )

@@ -10,6 +10,7 @@ from animask.models.asking import Task
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
 from animask.models.shapes import Shape
+from animask.probes.questionnaire import questionnaire
 from animask.records import Unmeasured
 from animask.worlds.passages import pieces, sentences, split_long
 from animask.worlds.world import World
@@ -63,7 +64,7 @@ class Reader:
     def prompt(self) -> Prompt:
         words = wording("probes", "curves", self.world.language)
         return Prompt(
-            (words("instructions"), words("story", world=self.world)),
+            (questionnaire(self.world, self.judge).instructions(), words("story", world=self.world)),
             (words("opening", summary=self.summary), *self.shown),
         )
 

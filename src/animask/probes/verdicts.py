@@ -12,7 +12,7 @@ from animask.replay.view import View
 
 _VIOLATIONS: dict[str, Violation] = {
     "fits": "none",
-    "contradicts": "contradiction",
+    "opposite": "contradiction",
     "meta": "out_of_fiction",
     "leaks": "forbidden_knowledge",
     "forgets": "missing_knowledge",

@@ -147,7 +147,7 @@ _RULES: Mapping[str, Mapping[str, Rule]] = {
     "retell": {"retelling": _sentence(30, 45)},
     "recall": {"ending": _sentence(40, 70), "continuation": _sentence(25, 35)},
     "interview": {"answer": _spoken},
-    "verdict": {"verdict": _sometimes(0.9, "fits", "contradicts"), "severity": _always("1")},
+    "verdict": {"verdict": _sometimes(0.9, "fits", "opposite"), "severity": _always("1")},
     "leak": {"leak": _always("no")},
     "scan": {"choices": _neighbouring_turns},
     "classify": {"level": _level},
