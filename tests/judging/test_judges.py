@@ -117,7 +117,8 @@ async def test_the_reversed_question_names_the_options_in_the_order_of_its_schem
 @pytest.mark.parametrize(("scale", "word"), [(LEVELS, "higher"), (LEVELS[::-1], "lower")])
 async def test_a_judge_whose_level_follows_length_is_told_so(scale, word):
     def by_length(request):
-        return {"level": scale[min(4, len(request.messages[-1].parts[0].encode()) // 90)]}
+        case = request.messages[-1].text.rpartition("\n\n")[0]
+        return {"level": scale[min(4, len(case.encode()) // 90)]}
 
     check = await examine(Scripted(classify=by_length), ACTIONS)
     assert "length_bias" in codes(check) and "order_bias" not in codes(check)

@@ -65,7 +65,9 @@ async def set_stage(digest: Digest, cast: Cast, *, brief: bool) -> Stage:
     found = await digest.ask(
         _SETTING, words("setting", brief=brief, end=digest.passages[-2:] if digest.long else ()), limits
     )
-    here = Place(name=found.place.rstrip(".。") or words("here"), description=found.looks)
+    # A small model runs on into how the place looks, and the name is read at every turn.
+    name = found.place.rstrip(".。").partition(" with ")[0]
+    here = Place(name=name or words("here"), description=found.looks)
     present = await _present(digest, cast, here.name)
     others = {
         key(place.name): place for place in found.other_places if key(place.name) not in ((), key(here.name))
