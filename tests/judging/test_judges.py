@@ -151,7 +151,7 @@ async def test_a_judge_that_reads_probabilities_takes_every_check():
 
     check = await examine(Scripted(otherwise=first, traits=Traits(probabilities=True)), EVERYTHING)
     assert {"order_bias", "presence_low"} <= codes(check)
-    assert [check.curves["zh"][scale].scores for scale in SCALES] == [(1.3,) * 5] * 4
+    assert [check.curves["zh"][scale].scores for scale in SCALES] == [(1.45,) * 5] * 4
 
 
 def test_figures_match_those_worked_out_by_hand():

@@ -33,6 +33,7 @@ def between(low: int, high: int) -> Schema:
     return {"minimum": low, "maximum": high}
 
 
+_HINTS = ("maxLength", "endsWithClause", "pattern")
 ONE_SENTENCE: Schema = {"maxLength": 16}
 
 
@@ -41,13 +42,18 @@ def about(characters: int) -> Schema:
     return {"maxLength": characters}
 
 
+def clause(characters: int) -> Schema:
+    """As `about`, but it ends with the clause. A small model pads a sentence with one clause after another."""
+    return {"maxLength": characters, "endsWithClause": True}
+
+
 def opening(beginnings: str) -> Schema:
     """A text that begins in one of these plain ways, parted by "|". It keeps a small model to the asked form."""
     return {"pattern": f"^({beginnings})"}
 
 
 def without_hints(schema: Schema) -> Schema:
-    kept = {name: value for name, value in schema.items() if name not in ("maxLength", "pattern")}
+    kept = {name: value for name, value in schema.items() if name not in _HINTS}
     if "items" in kept:
         kept["items"] = without_hints(kept["items"])
     if "properties" in kept:

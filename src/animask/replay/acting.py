@@ -6,7 +6,7 @@ from animask.models.asking import Task, obtain
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
 from animask.models.refusals import refuses_to_play
-from animask.models.shapes import Limits, Shape, about, one_of
+from animask.models.shapes import Limits, Shape, about, clause, one_of
 from animask.records import Unmeasured
 from animask.replay.events import Turn
 from animask.replay.view import View
@@ -96,8 +96,8 @@ def _limits(view: View) -> Limits:
     listeners, elsewhere = _listeners(view), _elsewhere(view)
     return {
         "say_aloud": about(3 * view.words),
-        **dict.fromkeys(("thought", "action"), about(view.words)),
-        "new_goal": {"maxItems": 1, "items": {"type": "string", **about(view.words)}},
+        **dict.fromkeys(("thought", "action"), clause(3 * view.words // 2)),
+        "new_goal": {"maxItems": 1, "items": {"type": "string", **clause(view.words)}},
         "to": one_of([*listeners, words("everyone")]) if listeners else None,
         "whisper": {} if len(listeners) > 1 else None,
         "go": one_of([words("stay"), *elsewhere]) if elsewhere else None,

@@ -9,7 +9,7 @@ from animask.language import terms
 from animask.worlds.passages import last_that_fit
 from animask.worlds.world import World
 
-_OPENING_TOKENS = 220
+_OPENING_TOKENS = 340
 """The least that a log opens with. It grows with the passages that a turn may retrieve."""
 
 

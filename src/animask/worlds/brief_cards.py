@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from animask.models.asking import obtain
 from animask.models.model import Request
-from animask.models.shapes import ONE_SENTENCE, closed
+from animask.models.shapes import clause, closed
 from animask.worlds.cast import Cast, Person
 from animask.worlds.chronicle import Chronicle
 from animask.worlds.digest import Digest, required
@@ -68,7 +68,7 @@ class BriefCardWriter:
 
     async def _answers(self, person: Person, feelings: dict[str, str]) -> dict[str, str]:
         digest, words = self.digest, self.digest.words("persona")
-        sentence = {"type": "string", **ONE_SENTENCE}
+        sentence = {"type": "string", **clause(50)}
         fields = dict.fromkeys((*_BEFORE_RELATIONS, *feelings, "motive", "wants_now"), sentence)
         prompt = digest.prompt(person.names).then(
             words("brief"), words("brief_of", name=person.name, feelings=feelings)

@@ -15,6 +15,7 @@ from animask.models.shapes import Schema
 Write = Callable[[str, str, Sequence[str], int | None], Awaitable[str]]
 """Continues the reply so far under a grammar, up to one of the stop texts or for a number of tokens."""
 
+_FULL_STOPS = {",": ".", ";": ".", "，": "。", "；": "。"}
 _CLOSING = re.compile(r'[.!?]?["}\]]*$')
 
 
@@ -35,7 +36,8 @@ class Composer:
             await self._array(schema)
         elif kind == "string":
             self.text += '"'
-            self.text += await self._write(self.text, grammar.text(schema), ('"',), None) + '"'
+            text = await self._write(self.text, grammar.text(schema), ('"',), None)
+            self.text += text[:-1] + _FULL_STOPS.get(text[-1:], text[-1:]) + '"'
         elif kind in ("integer", "number"):
             self.text += await self._write(self.text, grammar.number(schema), (",", "}", "]"), None)
         else:

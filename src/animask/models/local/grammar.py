@@ -16,6 +16,7 @@ _BASICS = r"""
 char ::= [^"\\{}\x00-\x1f\x7f]
 last ::= [^"\\{}\x00-\x1f\x7f ,:，：]
 sentence ::= ([^"\\{}\x00-\x1f\x7f.!?。！？] | "Mr." | "Mrs." | "Ms." | "Dr." | "St.")* [.!?。！？] ['’”]?
+clause ::= ([^"\\{}\x00-\x1f\x7f.!?,;。！？，；] | "Mr." | "Mrs." | "Ms." | "Dr." | "St.")* [.!?,;。！？，；]
 natural ::= "0" | [1-9] [0-9]{0,14}
 after ::= [",:{}\[\] \n]*
 """
@@ -31,6 +32,8 @@ def text(schema: Schema) -> str:
     """A string after its opening quotation mark. Past `maxLength` the sentence is finished, and the string ends."""
     most = schema.get("maxLength", math.inf)
     body = "char* last" if most > _COUNTED else f"char{{0,{max(0, most - 1)}}} (last | sentence)"
+    if schema.get("endsWithClause"):
+        body = f"(char{{0,{most - 1}}} last | char{{{most}}} clause)"
     if beginnings := _OPENING.fullmatch(schema.get("pattern", "")):
         return _grammar(rf'({_either(beginnings[1].split("|"))}) {body} "\""')
     return _grammar(rf'({body})? "\""')
