@@ -159,3 +159,11 @@ def test_each_control_that_was_asked_for_gets_one_line():
         assert sum(words in sentence for sentence in sentences(results)) == 1
     empty = with_effects(Figure()).model_copy(update={"design": results.design})
     assert "The placebo control measured nothing" in said(empty)
+
+
+def test_a_study_that_never_looked_for_points_does_not_say_that_it_found_none():
+    results = with_effects(Figure())
+    sizes = results.design.sizes
+    sizes = sizes.model_copy(update={"probes": sizes.probes.model_copy(update={"scans": 0})})
+    words = said(results.model_copy(update={"design": results.design.model_copy(update={"sizes": sizes})}))
+    assert "did not look for decision points" in words and "was found" not in words

@@ -35,6 +35,10 @@ def answer(results: Results) -> Answer:
     played = [condition for condition in results.conditions if condition.replays]
     if not played:
         return Answer("Nothing was measured.", ("No replay finished, so nothing was measured.",))
+    if not results.design.sizes.probes.scans:
+        curves = _all_curves(played) if len(played) > 1 else _curves(played[0])
+        said = "This study did not look for decision points, because its size `scans` is 0."
+        return Answer(_headline(played), (said,), rest=(*remedy_lines(results), *_gate(played), *curves))
     drawn = [condition for condition in played if condition.decisions.net_effect.value is not None]
     certainty = (
         *_not_ruled_out(drawn),
