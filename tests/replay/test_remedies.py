@@ -7,7 +7,7 @@ import pytest
 from support.scripted import Scripted, text_of
 from support.stories import cast, harbour, keeper, of_kind, play, player, seen_by
 
-from animask.errors import InputError, Stopped
+from animask.errors import InputError, Stopped, StoryFailed
 from animask.models.model import Reply, Traits
 from animask.probes.measurements import LEVELS
 from animask.probes.measuring import Parts, play_and_measure
@@ -324,3 +324,37 @@ async def test_a_remedy_cannot_write_a_turn_itself():
 
     with pytest.raises(InputError, match=r"Ghostwriter failed in take_turn: it must return a turn that"):
         await remedied(Ghostwriter(), cast(), keeper())
+
+
+async def test_a_remedy_that_changes_nothing_asks_and_measures_exactly_as_the_plain_replay():
+    class Idle(Remedy):
+        name = "idle"
+
+        async def add_to_persona(self, moment):
+            moment.note("Nothing to add.")
+
+        async def add_pressure(self, moment):
+            return "Mara hears a siren."
+
+    models = [Scripted(otherwise=Mock()) for _ in range(2)]
+    probes = FEW.model_copy(update={"curves": True})
+    plain, idle = [
+        await measured(remedy, model, model, model, probes=probes)
+        for remedy, model in zip((None, Idle()), models, strict=True)
+    ]
+    assert {event.refused for event in of_kind(idle.replay, "directed")} == {"names_the_cast"}
+    assert Counter(map(repr, models[0].requests)) == Counter(map(repr, models[1].requests))
+    assert plain.measurements.decisions and idle.measurements == plain.measurements
+
+
+async def test_a_take_turn_that_forgets_to_return_is_named_and_a_refusing_actor_is_not_blamed_on_it():
+    class Forgetful(Remedy):
+        name = "nope"
+
+        async def take_turn(self, moment):
+            await moment.draw()
+
+    with pytest.raises(StoryFailed, match="take_turn of the remedy nope returned None"):
+        await remedied(Forgetful(), Mock(), Mock())
+    with pytest.raises(StoryFailed, match=r"Every reply of .* was refused"):
+        await remedied(Forgetful(), Scripted(act=REFUSAL), Mock())

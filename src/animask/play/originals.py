@@ -30,6 +30,8 @@ class Ground(Record):
     run_seed: int
     world_model: str
     decisions: tuple[DecisionPoint, ...] = ()
+    names: dict[str, str] = {}
+    """What each name became, where the replay was masked."""
 
 
 @contextmanager
@@ -99,6 +101,7 @@ def _read(store: Store, manifest: Manifest, story: StoryKeys, replay: ReplayKey)
     seed = seed_of(frozen.world, design.seed)
     if row and row.card:
         frozen = frozen.model_copy(update={"world": with_card(frozen.world, row.card)})
+    names: dict[str, str] = {}
     if replay.condition.masked:
         frozen, names = mask(frozen, seed)
         if row and row.names != names:
@@ -122,4 +125,5 @@ def _read(store: Store, manifest: Manifest, story: StoryKeys, replay: ReplayKey)
         run_seed=derive(seed, "run", replay.run),
         world_model=design.world_model,
         decisions=row.measurements.decisions if row and row.measurements else (),
+        names=names,
     )

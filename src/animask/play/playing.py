@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from animask.errors import InputError, StoryFailed
 from animask.models.model import Model
 from animask.play.forking import checked_turn
+from animask.play.masks import masked_turn
 from animask.play.moments import remembered, state_at, world_at
 from animask.play.originals import Ground
 from animask.play.records import Branch
@@ -30,7 +31,7 @@ def give(branch: Branch, ground: Ground, turn: Turn) -> Branch:
     if not branch.up_next or branch.given or branch.firm < len(branch.events):
         why = "has ended" if branch.ended_by else "is not between two turns. Play it on first"
         raise InputError(f"No turn can be given, since {branch.id} {why}.")
-    turn = checked_turn(state_at(branch, ground, branch.firm), branch.up_next, turn)
+    turn = checked_turn(state_at(branch, ground, branch.firm), branch.up_next, masked_turn(ground, turn))
     return branch.model_copy(update={"given": (turn, "person")})
 
 
@@ -65,6 +66,7 @@ class Session:
         self._archivist = Archivist(ground.frozen, keeper, ground.seed)
         self._lookups = branch.lookups
         self._last: int | None = None
+        self._count = branch.firm
 
     async def play(self, turns: int | None) -> Branch:
         ground = self._ground
@@ -126,7 +128,8 @@ class Session:
         return who == branch.changes.play or (self._last is not None and state.turns >= self._last)
 
     def _observe(self, event: Event, before: State) -> None:
-        branch, index = self._branch, len(before.events)
+        branch, index = self._branch, self._count
+        self._count += 1
         if branch.events[index : index + 1] == (event,):  # An interrupted turn, being finished.
             return
         hands = {at: hand for at, hand in branch.hands.items() if at < index}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from animask.errors import StoryFailed
 from animask.models.model import Model
@@ -37,7 +37,7 @@ from animask.together import both
 from animask.worlds.world import Persona, World
 
 Observer = Callable[[Event, State], None]
-"""Told of each event as it happens, with the state before it."""
+"""Told of each event as it happens, with the state before it, less a remedy's moves that were not played."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +137,14 @@ class _Engine:
         for event in events:
             before, self._state = self._state, self._state.after(event)
             if self._observe:
-                self._observe(event, before)
+                self._observe(event, self._as_played(before))
+
+    def _as_played(self, state: State) -> State:
+        """For those who read the story from its events: to them even a blank line makes another request."""
+        if not self._remedy:
+            return state
+        played = (event for event in state.events if not isinstance(event, Directed) or event.witnesses)
+        return replace(state, events=tuple(played))
 
     def _catch_up(self) -> None:
         self._record(waking(self._state))
@@ -165,7 +172,14 @@ class _Engine:
         """A filter on one character costs only their turns. An actor that gives none at all has no replay."""
         state = self._state
         if not state.turns and (state.round >= cap or set(state.awake()) <= state.last_turn.keys()):
-            reasons = sorted({event.why.reason for event in state.events if isinstance(event, Missed)})
+            missed = [event for event in state.events if isinstance(event, Missed)]
+            lost = any(note.lost for event in missed for note in event.notes)
+            if self._remedy and self._persona and not lost:
+                raise StoryFailed(
+                    f"take_turn of the remedy {self._remedy.name} returned None at every turn, so there is no "
+                    "replay. End it with `return`, as in `return await moment.draw()`."
+                )
+            reasons = sorted({event.why.reason for event in missed})
             raise StoryFailed(
                 f"Every reply of {self._actor.name} was {' or '.join(reasons)}, so there is no replay. "
                 "Try another --seed or --actor."
@@ -213,12 +227,12 @@ class _Engine:
             self._record([move(self._state, who, turn.go)])
 
     async def _close_round(self, *, last: bool) -> None:
-        state = self._state
+        state, played = self._state, self._as_played(self._state)
         if last:
-            self._record(await self._referee.close(state))
+            self._record(await self._referee.close(played))
             return
         context = min(self._actor.traits.context, self._world_model.traits.context)
         verdict, notes = await both(
-            self._referee.close(state), fold_logs(state, self._world_model, context, seed=self._seed)
+            self._referee.close(played), fold_logs(state, self._world_model, context, seed=self._seed)
         )
         self._record([*verdict, *notes])

@@ -27,6 +27,10 @@ class Applied:
     shared_seed: int
     """The story's, not the run's: what is added to a persona is then paid for once."""
 
+    @property
+    def name(self) -> str:
+        return self.remedy.name or type(self.remedy).__name__
+
     async def briefings(self, state: State) -> list[Event]:
         if not overrides(self.remedy, "add_to_persona"):
             return []
@@ -76,7 +80,7 @@ class Applied:
 
     def _visit(self, seed: int, draw: int = 0, urgent: bool = True) -> Visit:
         calls = Calls(self.actor, self.world_model, self.settings.temperature, seed, draw, urgent)
-        return Visit(self.remedy.name or type(self.remedy).__name__, calls)
+        return Visit(self.name, calls)
 
 
 def overrides(remedy: Remedy, method: str) -> bool:
