@@ -335,3 +335,27 @@ def test_looking_makes_no_file_and_a_newer_format_is_refused(room, plain, folder
         db.execute("UPDATE play_rows SET format = 2")
     with pytest.raises(InputError, match="newer animask"):
         room.branches()
+
+
+def test_a_masked_replay_takes_the_storys_own_names_and_no_model_reads_them(room, sent):
+    masked = of_kind(room, masked=True)
+    mask = room.world(masked).names[room.world(room.replays()[0]).names.index("Nessa")]
+    changes = {"event": "Nessa's lamp goes out.", "cards": {"nessa": {"goal": "To be Nessa."}}}
+    branch = room.play(room.fork(masked, 1, turn={"speech": "Nessa!"}, play="Nessa", rounds=3, **changes))
+    assert (branch.changes.event, branch.waiting_for) == (f"{mask}'s lamp goes out.", mask)
+    room.play(branch, 2, turn={"action": "writes Nessa on the wall"})
+    assert room.ask(room.interview(branch, "Nessa"), "Are you Nessa?").who == mask
+    prompts = "\n".join(sent(room))
+    assert f"writes {mask} on the wall" in prompts and f"To be {mask}." in prompts
+    assert "Nessa" not in prompts
+
+
+def test_a_fork_that_changes_what_the_actor_reads_has_no_stored_draws_at_its_turn(room, plain):
+    at = room.decisions(plain)[0].turn
+
+    def offered(**changes):
+        return at in [point.turn for point in room.decisions(room.fork(plain, at, **changes))]
+
+    assert offered(turn={"speech": "No."})
+    assert not offered(event="The lamp goes out.")
+    assert not offered(cards={"Nessa": {"goal": "To get away."}})

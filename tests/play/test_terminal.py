@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 
 import pytest
 from support.stories import FERRY
@@ -110,3 +111,22 @@ def test_chatting_in_a_book(run):
 )
 def test_a_mistake_is_explained(run, arguments, message):
     assert message in run(*arguments.split(), status=2)
+
+
+def test_blank_changes_and_misaddressed_turns_are_refused_by_their_flag(run):
+    first = next(one for one in run("fork", "study", "--show", "--json")["branch"]["events"] if "turn" in one)
+    for flags, told in (
+        (("--say", ""), "The turn is blank"),
+        (("--event", ""), "--event is blank"),
+        (("--say", "Psst.", "--whisper"), "--to NAME"),
+        (("--say", "Hello.", "--to", first["who"]), f"{first['who']}'s own turn"),
+    ):
+        assert told in run("fork", "study", "--at", 1, *flags, status=2)
+    assert run("fork", "study", "--json")["branches"] == []
+
+
+def test_the_hint_after_a_replay_can_be_pasted_and_masked_names_are_explained(run):
+    masked = next(one for one in run("fork", "study", "--json")["replays"] if one["condition"]["masked"])
+    shown = run("fork", "study", "--show", "--from", masked["id"])
+    assert "Nessa is " in shown and "Nessa is " in run("chat", "study", "--from", masked["id"])
+    assert "default:1" in run(*shlex.split(shown.splitlines()[-1].partition("animask ")[2]))

@@ -74,6 +74,14 @@ class Playroom:
         """The study's replays as they stand now, by story, condition and run."""
         return listings(self.folder)
 
+    def earlier_replays(self) -> list[Listing]:
+        """Those that a later run has replaced, and that were forked, questioned or kept before it."""
+        return self._library.earlier()
+
+    def keep(self, which: Which) -> None:
+        """Copy a replay, so that it can still be entered once a later run has replaced it."""
+        self._library.keep(*self._library.open(_id(which)))
+
     def branches(self) -> list[Branch]:
         """Every fork, oldest first."""
         return self._library.branches()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
+from animask.cli.fork import tell_masks
 from animask.cli.play_flags import TEXT, PlayFlags
 from animask.errors import InputError
 
@@ -99,7 +100,9 @@ def chat(
         if resume:
             return _talk(room, room.conversation(resume), ask, flags, screen)
         place = room.bookmark(book, _place(until)) if book and until is not None else flags.chosen(room)
-        if not isinstance(place, str):
+        if isinstance(place, str):
+            tell_masks(room, place, screen)
+        else:
             screen.say(
                 f"Your place, at {place.share:.0%}, in paragraph {place.paragraph}: {place.last_words}", "dim"
             )
@@ -118,13 +121,15 @@ def _place(text: str) -> "Place":
 
 
 def _list(room: "Playroom", place: "str | Bookmark", screen: "Screen") -> None:
+    from animask.cli.terminal import command
     from animask.report.text import counted, listed, shortened
 
     id, cast = (place, room.world(place).names) if isinstance(place, str) else (place.id, place.cast)
     talks = [talk for talk in room.conversations() if talk.source == id and talk.exchanges]
     screen.say(f"You can talk to {listed(list(cast))}.")
     if talks:
-        screen.say(f"To go on with a conversation: animask chat {room.folder} --continue ID", "dim")
+        latest = command(["chat", str(room.folder), "--continue", talks[-1].id])
+        screen.say(f"To go on with the latest conversation: {latest}", "dim")
     for talk in talks:
         when = f" · turn {talk.at}" if isinstance(place, str) else ""
         asked = f"{counted(len(talk.exchanges), 'question')}: {shortened(talk.exchanges[0].question, 50)}"

@@ -25,9 +25,9 @@ _RECAP = 3
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class TurnFlags:
-    say: Annotated[str, _TURN, TEXT] = ""
+    say: Annotated[str | None, _TURN, TEXT] = None
     """What the character says."""
-    do: Annotated[str, _TURN, TEXT] = ""
+    do: Annotated[str | None, _TURN, TEXT] = None
     """What they do."""
     to: Annotated[str | None, _TURN] = None
     """Whom they address."""
@@ -41,6 +41,11 @@ class TurnFlags:
     def turn(self) -> "Turn | None":
         from animask.replay.events import Turn
 
+        written = [text for text in (self.say, self.do) if text is not None]
+        if written and not ("".join(written).strip() or self.go):
+            raise InputError("The turn is blank. Write what they say with --say, or what they do with --do.")
+        if self.whisper and not (self.to and self.say):
+            raise InputError("--whisper needs words in --say, and someone to hear them in --to NAME.")
         if not any(astuple(self)):
             return None
         texts = {"speech": self.say, "action": self.do, "to": self.to, "go": self.go}
@@ -67,6 +72,8 @@ class ChangeFlags:
     """Another round cap, counted from the freeze."""
 
     def changes(self) -> dict[str, Any]:
+        if self.event is not None and not self.event.strip():
+            raise InputError("--event is blank. Write what happens.")
         found = {"event": self.event, "actor": self.new_actor, "play": self.play, "rounds": self.rounds}
         changes: dict[str, Any] = {name: value for name, value in found.items() if value is not None}
         if self.draw is not None:
@@ -160,21 +167,36 @@ def fork(
             _list(room, screen)
 
 
+def tell_masks(room: "Playroom", id: str, screen: "Screen") -> None:
+    from animask.play.library import Library
+    from animask.play.masks import who_is_who
+
+    if told := who_is_who(Library(room.folder).open(id)[1]):
+        screen.say(told, "dim")
+
+
 def _list(room: "Playroom", screen: "Screen") -> None:
     from animask.cli.play_output import branch_line, replay_line
     from animask.cli.terminal import command
     from animask.report.numbers import money
 
-    replays, branches, spent = room.replays(), room.branches(), room.spent()
+    replays, earlier, branches, spent = room.replays(), room.earlier_replays(), room.branches(), room.spent()
     if screen.json:
-        return screen.result(replays=replays, branches=branches, cost=spent)
+        return screen.result(replays=replays, earlier_replays=earlier, branches=branches, cost=spent)
+    replaced = {one.id for one in earlier}
     for title, lines in (
         ("Replays", [*map(replay_line, replays)]),
-        ("Branches", [*map(branch_line, branches)]),
+        ("Branches", [branch_line(one) for one in branches if one.replay not in replaced]),
     ):
         screen.say(title if lines else f"No {title.lower()} yet.", "bold" if lines else "")
         for text in lines:
             screen.say(text)
+    if earlier:
+        screen.say("Of an earlier run, and no longer in the study", "bold")
+    for old in earlier:
+        screen.say(replay_line(old))
+        for text in (branch_line(one) for one in branches if one.replay == old.id):
+            screen.say(f"  {text}")
     if spent:
         screen.say(f"Play has cost {money(spent)}, apart from the study.")
     first = (replays or branches)[0].id
@@ -184,17 +206,21 @@ def _list(room: "Playroom", screen: "Screen") -> None:
 
 
 def _show(room: "Playroom", id: str, at: int | None, screen: "Screen") -> None:
+    from animask.cli.terminal import command
+
     branch, points = room.branch(id), [one for one in room.decisions(id) if at in (None, one.turn)]
     if at is not None:
         room.scene(id, at)  # Refuses a turn that does not exist.
     if screen.json:
         screen.result(branch=branch, decisions=points)
     elif at is None:
+        tell_masks(room, id, screen)
         screen.events(branch)
         if not branch.events:
             screen.say("It has no turns yet. --at 1 plays it from the freeze.")
         if numbers := ", ".join(str(point.turn) for point in points):
-            screen.say(f"Draws are stored at turns {numbers}. --show --at TURN prints them.", "dim")
+            first = command(["fork", str(room.folder), "--show", "--from", id, "--at", str(points[0].turn)])
+            screen.say(f"Draws are stored at turns {numbers}. To see the first: {first}", "dim")
     else:
         for played in branch.turns[at - 1 : at]:
             screen.event(played, branch.hands.get(branch.events.index(played)))
@@ -228,6 +254,7 @@ def _play(
 
     go_on = flags.again("fork", str(room.folder), "--continue", branch.id)
     if branch.parent:
+        tell_masks(room, branch.id, screen)
         recap = branch.turns[-_RECAP:]
         screen.events(branch, branch.events.index(recap[0]) if recap else 0, branch.changes.play)
         screen.say(

@@ -7,6 +7,7 @@ from animask.errors import InputError
 from animask.play import books
 from animask.play.books import Pages
 from animask.play.library import Library
+from animask.play.masks import masked_name, masked_text
 from animask.play.moments import state_after
 from animask.play.places import Place
 from animask.play.records import Bookmark, Conversation, Exchange
@@ -52,7 +53,7 @@ def begin(
         branch, ground = library.open(source)
         at = len(branch.turns) if at is None else at
         state = state_after(branch, ground, at)
-        who, persona = role_in(state.world, name).name, branch.condition.persona
+        who, persona = role_in(state.world, masked_name(ground, name)).name, branch.condition.persona
         if state.conditions[who] == "dead":
             raise InputError(f"{who} is dead by turn {at}. Ask at an earlier turn.")
         library.keep(branch, ground)
@@ -75,7 +76,7 @@ async def ask(library: Library, troupe: Troupe, talk: Conversation, question: st
     else:
         branch, ground = library.open(talk.source)
         title, settings, seed = troupe.actor_of(branch), ground.settings, ground.run_seed
-        state = state_after(branch, ground, talk.at)
+        state, question = state_after(branch, ground, talk.at), masked_text(ground, question)
     (actor,) = await troupe.engage(title)
     if too_long(actor, question):
         raise InputError(f"The question is too long for {actor.name}. Shorten it.")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from animask.errors import InputError
 from animask.play.cards import edited
+from animask.play.masks import masked_changes
 from animask.play.moments import before_turn, state_at
 from animask.play.originals import Ground, with_card
 from animask.play.records import Branch, Changes, Hand, NewCard
@@ -28,6 +29,7 @@ def fork(
     others: Iterable[Branch],
 ) -> Branch:
     """The branch, still without an id. `points` are the parent's, and `others` the branches that exist."""
+    changes = masked_changes(ground, changes)
     kept, who = before_turn(parent, at)
     state = state_at(parent, ground, kept)
     inherited = [new for new in parent.cards if new.since <= kept]
@@ -80,6 +82,10 @@ def checked_turn(state: State, who: str, turn: Turn) -> Turn:
     }
     listeners |= {alias: card.name for card in world.cast if card.name in listeners for alias in card.aliases}
     elsewhere = {one.name: one.name for one in world.places if one.name != place}
+    if turn.to and key(turn.to) == key(who):
+        others = " or ".join(dict.fromkeys(listeners.values()))
+        advice = f"Address {others}, or nobody." if others else "Nobody else is there."
+        raise InputError(f"This is {who}'s own turn. {advice}")
     to = turn.to and _meant(turn.to, listeners, f"is not with {who}", f"{who} is alone.")
     go = turn.go and _meant(turn.go, elsewhere, f"is no place for {who} to go to", "This world has no other.")
     speech, action = _typed(turn.speech), _typed(turn.action)
@@ -107,6 +113,8 @@ def _meant(name: str, known: dict[str, str], problem: str, none: str) -> str:
 def _check(parent: Branch, changes: Changes, state: State, who: str | None) -> None:
     if changes.draw and changes.turn:
         raise InputError("A turn is either swapped for a draw or written by you. Give only one of them.")
+    if changes.event and not changes.event.strip():
+        raise InputError("The event is blank. Write what happens.")
     if changes.number is not None and not changes.draw:
         raise InputError("A draw's number needs its arm, such as persona or default.")
     if who is None and (changes.draw or changes.turn or changes.event):

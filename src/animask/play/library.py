@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from animask.errors import InputError
-from animask.play.originals import Ground, original
-from animask.play.records import Branch
+from animask.play.originals import Ground, listings, original
+from animask.play.records import Branch, Listing
 from animask.play.shelf import Shelf
 from animask.probes.measurements import DecisionPoint
 
@@ -16,6 +16,22 @@ class Library:
 
     def branches(self) -> list[Branch]:
         return [branch for branch in self.shelf.all(Branch) if branch.parent]
+
+    def earlier(self) -> list[Listing]:
+        """The kept replays that the study no longer has, oldest first."""
+        current = {one.id for one in listings(self.folder)}
+        return [
+            Listing(
+                id=one.id,
+                story=one.story,
+                title=ground.frozen.world.title,
+                condition=one.condition,
+                run=one.run,
+                status="done" if one.ended_by else "unfinished",
+            )
+            for one in self.shelf.all(Branch)
+            if not one.parent and one.id not in current and (ground := self.shelf.get(Ground, one.id))
+        ]
 
     def open(self, id: str) -> tuple[Branch, Ground]:
         """A replay is read from the study for as long as that has it, since it may have been finished."""
@@ -38,5 +54,8 @@ class Library:
         """The study's, as far as the branch has come to them by the same turns."""
         points = ground.decisions
         while branch.parent and (parent := self.shelf.get(Branch, branch.parent)):
-            points, branch = tuple(point for point in points if point.turn <= branch.at), parent
+            changes = branch.changes
+            # These change what the actor reads at the fork's own turn, which its draws did not answer.
+            last = branch.at - bool(changes.event or changes.cards or changes.recast)
+            points, branch = tuple(point for point in points if point.turn <= last), parent
         return points
