@@ -10,7 +10,9 @@ from support.studies import SMALL, Seen, figures, run, story
 import animask
 from animask.errors import InputError
 from animask.replay.remedies import Remedy
-from animask.report.remedies import remedy_lines
+from animask.report.remedies import did, remedy_lines
+from animask.stats.figure import Figure
+from animask.stats.findings import GapClosed
 from animask.study.bundle import open_bundle
 from animask.study.export import export
 from animask.study.merge import merge
@@ -88,7 +90,7 @@ def test_what_the_remedies_did_is_in_the_report_the_transcripts_and_the_exports(
     for row in log:
         if row["remedy"] != "recast":
             assert row["text"] in page and row["text"] not in shared
-    move = next(row["text"] for row in log if row["kind"] == "move")
+    move = next(row["text"] for row in log if row["kind"] == "move" and not row["refused"])
     (transcript,) = (home / "out" / "transcripts").glob("*director*")
     assert f"[Director: {move}]" in transcript.read_text("utf-8")
     (cost,) = (
@@ -216,3 +218,19 @@ def test_a_remedy_that_raises_is_named_with_its_line_and_nothing_is_lost(tmp_pat
     results = run(story(tmp_path), tmp_path / "out", remedies=[Bolder()], watch=second, **BARE)
     assert [one.status for one in results.replays] == ["done", "done"]
     assert results.usage.journaled == len(first.made) + len(second.made)
+
+
+def test_a_gap_that_was_overshot_widened_or_opened_is_not_called_closed(study):
+    results = study[2]
+    curves = {
+        "mood": GapClosed(plain=-1.4, remedied=1.4, share=Figure(value=2)),
+        "intensity": GapClosed(plain=-0.2, remedied=2.4, no_share="gap_not_clear"),
+        "tension": GapClosed(plain=-1, remedied=-2, share=Figure(value=-1)),
+        "warmth": GapClosed(plain=-1, remedied=-0.5, share=Figure(value=0.5)),
+    }
+    remedy = results.remedies[0].model_copy(update={"curves": curves, "unchanged": 1})
+    said = remedy_lines(results.model_copy(update={"remedies": (remedy,)}))[0]
+    assert "overshot the canon, from −1.40 to +1.40, and is no nearer." in said
+    assert "opened a gap, from −0.20 to +2.40." in said and "widened the gap, from −1.00 to −2.00." in said
+    assert re.findall(r"\d+%", said) == ["50%"] and "points of 100" in said
+    assert did(remedy).endswith("Every turn of that replay is the plain actor's own.")

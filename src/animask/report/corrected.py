@@ -9,7 +9,7 @@ from animask.stats.corrected import FEWEST_LABELS
 from animask.stats.figure import Figure
 from animask.study.results_records import ConditionResult, Results
 
-_TERMS = terms(("net_effect", "adherence", "default_inside", "cross_kept"))
+TERMS = terms(("net_effect", "adherence", "default_inside", "cross_kept"))
 _TOO_FEW = "too few labels"
 
 
@@ -18,12 +18,12 @@ def corrected_lines(results: Results) -> list[str]:
     lines = [REHEARSAL] if results.rehearsal else []
     short = False
     for condition in results.conditions:
-        shown = [term for term in _TERMS if getattr(condition.decisions, term.key).value is not None]
+        shown = [term for term in TERMS if getattr(condition.decisions, term.key).value is not None]
         if shown:
             labelled = condition.corrected.labelled if condition.corrected else 0
             lines += ["", f"{label(condition)}, {counted(labelled, 'label')}:"]
             lines += (_beside(condition, term) for term in shown)
-            short |= any(_corrected(condition, term).value is None for term in shown)
+            short |= any(corrected_figure(condition, term).value is None for term in shown)
     lines += ["", "pp: percentage points. In brackets: 95% intervals."]
     if short:
         lines.append(
@@ -33,11 +33,11 @@ def corrected_lines(results: Results) -> list[str]:
     return [*lines, *notes(results)]
 
 
-def _corrected(condition: ConditionResult, term: Term) -> Figure:
+def corrected_figure(condition: ConditionResult, term: Term) -> Figure:
     return condition.corrected.decisions.get(term.key, Figure()) if condition.corrected else Figure()
 
 
 def _beside(condition: ConditionResult, term: Term) -> str:
-    judged, corrected = getattr(condition.decisions, term.key), _corrected(condition, term)
+    judged, corrected = getattr(condition.decisions, term.key), corrected_figure(condition, term)
     ours = _TOO_FEW if corrected.value is None else with_interval(corrected, term.unit)
     return f"  {term.name:<16}judge: {with_interval(judged, term.unit):<24}corrected: {ours}"

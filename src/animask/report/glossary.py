@@ -7,7 +7,17 @@ from typing import Literal, Protocol
 from animask.report.text import line
 
 Unit = Literal[
-    "share", "share_gap", "gap", "score", "score_gap", "number", "money", "money_gap", "count", "count_gap"
+    "share",
+    "share_gap",
+    "gap",
+    "score",
+    "fine_score",
+    "score_gap",
+    "number",
+    "money",
+    "money_gap",
+    "count",
+    "count_gap",
 ]
 
 

@@ -14,6 +14,7 @@ _FORMS: dict[Unit, tuple[int, int, bool, str]] = {
     "share_gap": (100, 0, True, " pp"),
     "gap": (1, 2, True, ""),
     "score": (1, 0, False, ""),
+    "fine_score": (1, 1, False, ""),
     "score_gap": (1, 1, True, ""),
     "number": (1, 2, False, ""),
     "money": (1, 3, False, ""),

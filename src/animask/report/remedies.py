@@ -7,6 +7,7 @@ from animask.report.numbers import MISSING, across, bare, detected, number, span
 from animask.report.text import counted, line, listed
 from animask.stats.figure import FEWEST_STORIES, Figure
 from animask.stats.findings import Change, GapClosed
+from animask.stats.remedies import LEAST_GAP
 from animask.study.results_records import RemedyResult, Results
 
 WHAT_IT_DOES = {
@@ -17,7 +18,7 @@ WHAT_IT_DOES = {
 }
 _DID = {
     "additions": ("addition to a persona", "additions to personas"),
-    "candidates": ("candidate or remark noted", "candidates or remarks noted"),
+    "candidates": ("option weighed or reason given", "options weighed or reasons given"),
     "moves": ("move played", "moves played"),
     "moves_refused": ("move refused by the guard", "moves refused by the guard"),
     "lost_calls": ("call without an answer", "calls without an answer"),
@@ -48,7 +49,10 @@ def fit(remedy: RemedyResult) -> list[Row]:
     return [
         Row("Adherence", remedy.adherence, "share", "share_gap"),
         Row("Net effect", remedy.net_effect, "share_gap", "share_gap"),
-        *(Row(f"Presence: {one.key}", remedy.presence[one.key], "score", "score_gap") for one in PRESENCE),
+        *(
+            Row(f"Presence: {one.key}", remedy.presence[one.key], "fine_score", "score_gap")
+            for one in PRESENCE
+        ),
     ]
 
 
@@ -67,8 +71,14 @@ def why_no_share(gap: GapClosed) -> str:
 
 def did(remedy: RemedyResult) -> str:
     done = [counted(count, *_DID[what]) for what, count in remedy.did.items() if what in _DID]
-    same = f" In {remedy.unchanged:,} of them, every turn is the plain one." if remedy.unchanged else ""
-    return f"{counted(remedy.replays, 'replay')}{': ' * bool(done)}{listed(done) if done else ''}.{same}"
+    replays = counted(remedy.replays, "replay")
+    said = [f"In {replays}: {listed(done)}." if done else f"{replays}."]
+    if remedy.did.get("candidates"):
+        said.append("The options and reasons stand under each turn of its replays.")
+    if remedy.unchanged:
+        which = "that replay" if remedy.replays == 1 else f"{remedy.unchanged:,} of the {replays}"
+        said.append(f"Every turn of {which} is the plain actor's own.")
+    return " ".join(said)
 
 
 def remedy_lines(results: Results) -> list[str]:
@@ -80,20 +90,43 @@ def remedy_lines(results: Results) -> list[str]:
     return said
 
 
-def _sentence(remedy: RemedyResult, name: str) -> str:
+def _gaps(remedy: RemedyResult, name: str) -> str:
+    gaps = {term.name.lower(): remedy.curves[term.key] for term in CURVES}
+    astray = {curve: said for curve, gap in gaps.items() if (said := _astray(gap))}
     shares = [
-        f"{_told(gap.share, 'share')} in {term.name.lower()}"
-        for term in CURVES
-        if (gap := remedy.curves[term.key]).share.value is not None
+        f"{_told(gap.share, 'share')} in {curve}"
+        for curve, gap in gaps.items()
+        if gap.share.value is not None and curve not in astray
     ]
     if shares:
         closed = f"Share of the gap to the canon that the remedy {name} closed: {listed(shares)}."
-    elif all(gap.no_share == "unmeasured" for gap in remedy.curves.values()):
+    elif any(gap.share.value is not None for gap in gaps.values()):
+        closed = f"The remedy {name} left a gap to the canon wherever the plain actor had one."
+    elif all(gap.no_share == "unmeasured" for gap in gaps.values()):
         closed = f"The remedy {name} has no gap to close: no curve was rated against a canon."
     else:
         closed = (
             f"The remedy {name} has no gap to close: the plain actor's is not clear of zero on any curve."
         )
+    return " ".join([closed, *(f"In {curve} it {said}." for curve, said in astray.items())])
+
+
+def _astray(gap: GapClosed) -> str:
+    """What became of a gap of which no share can be called closed. Empty for any other."""
+    if gap.plain is None or gap.remedied is None:
+        return ""
+    moved = f"from {number(gap.plain, 'gap')} to {number(gap.remedied, 'gap')}"
+    further = round(abs(gap.remedied) - abs(gap.plain), 2)
+    if gap.share.value is None:
+        by_chance = across(gap.difference) and not detected(gap.difference)
+        return f"opened a gap, {moved}" if further >= LEAST_GAP and not by_chance else ""
+    share = round(gap.share.value, 2)
+    if share > 1:
+        return f"overshot the canon, {moved}, and is {'nearer' if further < 0 else 'no nearer'}"
+    return f"widened the gap, {moved}" if share < 0 else ""
+
+
+def _sentence(remedy: RemedyResult, name: str) -> str:
     facets = {
         facet: one.difference for facet, one in remedy.presence.items() if one.difference.value is not None
     }
@@ -102,9 +135,12 @@ def _sentence(remedy: RemedyResult, name: str) -> str:
         f"net shift {_told(remedy.net_shift.difference, 'gap')}",
         f"endings reached {_told(remedy.endings.difference, 'share_gap')}",
         f"adherence {_told(remedy.adherence.difference, 'share_gap')}",
-        f"presence at worst {_told(facets[worst], 'score_gap')}" if worst else "presence unmeasured",
+        f"presence {_told(facets[worst], 'score_gap')} points of 100 on its worst facet"
+        if worst
+        else "presence unmeasured",
     ]
-    return f"{closed} Against the plain actor: {', '.join(changes)}, {_price(remedy)}.{_verdict(remedy)}"
+    against = f"Against the plain actor: {', '.join(changes)}, {_price(remedy)}."
+    return f"{_gaps(remedy, name)} {against}{_verdict(remedy)}"
 
 
 def _told(figure: Figure, unit: Unit) -> str:
