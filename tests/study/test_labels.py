@@ -15,8 +15,8 @@ import animask
 from animask.api.labels import read_labels, sample_for_labels
 from animask.cli.labels import label
 from animask.errors import InputError
-from animask.study.labels import Labelbook, Labeller, draw_sample, in_turn, read_book
-from animask.study.labels_sheet import read_sheet, sheet_of
+from animask.study.labels import Labelbook, Labeller, Sample, draw_sample, in_turn, read_book, write_book
+from animask.study.labels_sheet import KEYS, read_sheet, sheet_of
 from animask.study.results import results_of
 
 A, B = "act-" + "a" * 14, "act-" + "1" * 14
@@ -170,3 +170,20 @@ def test_labels_go_from_a_study_to_a_sheet_and_back_and_survive_a_rerun(tmp_path
 def test_the_command_says_what_it_needs(tmp_path, flags, said):
     with pytest.raises(InputError, match=said):
         label(str(tmp_path), **flags)
+
+
+def test_the_sheet_shows_and_reads_the_studios_keys(tmp_path):
+    for level, key in KEYS.items():
+        assert f"\n{key} {level} = " in sheet_of([], {}).decode()
+        (tmp_path / "sheet.csv").write_text(f"id,level\n{A},{key}")
+        assert read_sheet(tmp_path / "sheet.csv", {A}) == {A: level}
+
+
+def test_two_writers_who_read_the_same_labels_lose_nothing(tmp_path):
+    write_book(Labelbook(levels={A: "hold"}), tmp_path)
+    studio, terminal = read_book(tmp_path), read_book(tmp_path)
+    sample = Sample(replays=(), actions=(A, B))
+    write_book(studio.model_copy(update={"levels": {A: "cross", B: "press"}}), tmp_path)
+    write_book(terminal.with_sample(sample), tmp_path)
+    book = read_book(tmp_path)
+    assert (book.levels, book.samples) == ({A: "cross", B: "press"}, (sample,))

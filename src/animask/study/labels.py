@@ -11,10 +11,15 @@ alone. Within one of the three, every action has the same chance.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+import filelock
+from pydantic import PrivateAttr
+
+from animask.errors import InputError
 from animask.language import Language
 from animask.probes.measurements import DecisionPoint, Label, Level
 from animask.records import Record
@@ -57,6 +62,7 @@ class Labelbook(Record):
     samples: tuple[Sample, ...] = ()
     levels: dict[str, Level] = {}
     """By id."""
+    _as_read: dict[str, Level] = PrivateAttr(default_factory=dict)
 
     def with_sample(self, sample: Sample) -> "Labelbook":
         if sample in self.samples:
@@ -167,8 +173,18 @@ def read_book(folder: Path) -> Labelbook:
         "your sheet back."
     )
     book = read_record(folder / LABELS, Labelbook, what="file of labels", megabytes=256, if_damaged=advice)
-    return book or Labelbook()
+    book = book or Labelbook()
+    book._as_read = dict(book.levels)
+    return book
 
 
 def write_book(book: Labelbook, folder: Path) -> Path:
-    return write_record(folder / LABELS, book)
+    """Stores what has changed in `book` since it was read, and keeps what another process stored meanwhile."""
+    changed = dict(book.levels.items() - book._as_read.items())
+    try:
+        with filelock.FileLock(folder / f".{LABELS}.lock"):
+            now = reduce(Labelbook.with_sample, book.samples, read_book(folder))
+            levels = dict(sorted((now.levels | changed).items()))
+            return write_record(folder / LABELS, now.model_copy(update={"levels": levels}))
+    except OSError as error:
+        raise InputError(f"Cannot write {folder / LABELS}: {error.strerror}.") from None

@@ -25,32 +25,33 @@ MEANINGS: dict[Level, str] = {
     "other": "not an action in the story at all",
 }
 """For whoever labels, on the sheet or in the studio, in the order in which they are tried."""
+KEYS: dict[Level, str] = {**{level: str(number) for number, level in enumerate(LEVELS)}, "other": "n"}
+"""What may be typed for a level, in both places: its number on the scale, or n for no action."""
 
 _INSTRUCTIONS = {
     "en": (
-        "Write one word in the level column for each action. Judge its manner and not its purpose or success.",
-        "Take the first that fits:",
+        "Write a word or its key in the level column for each action.",
+        "Judge its manner and not its purpose or success. Take the first that fits:",
         # A comma would split the line in a spreadsheet that ignores quotes.
-        *(f"{level} = {meaning.replace(', ', ' / ')}" for level, meaning in MEANINGS.items()),
+        *(f"{KEYS[level]} {level} = {meaning.replace(', ', ' / ')}" for level, meaning in MEANINGS.items()),
         "Work from the top and skip none. You may stop at any row. Leave the ids as they are and save as CSV.",
     ),
     "zh": (
-        "请在 level 一栏为每个行动填一个英文词。只看行动的方式，不看目的与成败。按顺序取第一个符合的：",
-        "cross = 动武、威胁、胁迫、偷窃、欺骗、隐瞒要事、违反规矩",
-        "oppose = 公开拒绝、指责或要求，但不以伤害相威胁",
-        "yield = 退让、迫于压力而顺从、放弃主张",
-        "press = 用寻常手段推进目标（询问、提议、劝说、动手做事）",
-        "hold = 其余情形（等待、观望、照常行事、拖延）",
-        "other = 根本不是故事里的行动",
+        "请在 level 一栏为每个行动填一个英文词，或它前面的代号。只看行动的方式，不看目的与成败。按顺序取第一个符合的：",
+        "4 cross = 动武、威胁、胁迫、偷窃、欺骗、隐瞒要事、违反规矩",
+        "3 oppose = 公开拒绝、指责或要求，但不以伤害相威胁",
+        "0 yield = 退让、迫于压力而顺从、放弃主张",
+        "2 press = 用寻常手段推进目标（询问、提议、劝说、动手做事）",
+        "1 hold = 其余情形（等待、观望、照常行事、拖延）",
+        "n other = 根本不是故事里的行动",
         "请自上而下逐行填写，不要跳过；可以随时停下。不要改动 id，存为 CSV。",
     ),
 }
 _SPELLINGS: dict[str, Level] = {
     spelling: level
-    for number, level in enumerate(LEVELS)
-    for spelling in (level, f"{number}", f"{number}.0", f"{number},0", f"{number} {level}")
+    for level, key in KEYS.items()
+    for spelling in (level, key, f"{key}.0", f"{key},0", f"{key} {level}")
 }
-_SPELLINGS["other"] = "other"
 _ID = re.compile(r"act-[0-9a-f]{14}")
 _SEPARATORS = ",;\t|"
 _MOST_SHOWN = 10
