@@ -199,6 +199,48 @@ def test_from_pasted_text_to_the_report(at_home, page, tmp_path, prompts):
         visit(page, "Label")
     assert sent.value.json()["work"]["run"] == {"state": "done"}
 
+    edits = at_home.ask("GET", "stories/The-Door/cards")["edits"]
+    at_home.ask("PUT", "stories/The-Door/cards", edits | {"tension": "Who rows?"})
+    for view in ("Replay", "Run"):
+        visit(page, view)
+        expect(page.locator("nav [aria-current]")).to_have_text(view)
+        expect(page.locator("main")).to_contain_text("The cards have changed since the last run")
+    expect(page.locator(".side")).to_contain_text("replaces the figures")
+    expect(button(page, "Run again")).to_be_visible()
+
+
+def test_cards_that_another_tab_saved_meanwhile_are_kept(at_home, page):
+    at_home.do(at_home.ask("POST", "bundled")["id"], "freeze")
+
+    def saved():
+        return at_home.ask("GET", "stories/the-ferry/cards")["edits"]
+
+    def elsewhere(**fields):
+        assert at_home.ask("PUT", "stories/the-ferry/cards", saved() | fields) == {}
+
+    page.goto(f"{at_home.server.origin}/#/the-ferry/cards")
+    page.get_by_label("Values 1", exact=True).fill("Mine.")
+    cast = saved()["cast"]
+    cast[0]["persona"]["traits"][0]["text"] = "Theirs."
+    elsewhere(cast=cast)
+    page.reload()
+    expect(page.get_by_label("Traits 1", exact=True)).to_have_value("Theirs.")
+    elsewhere(description="A shore.")
+    button(page, "Save the cards").click()
+    page.get_by_role("link", name="Next: run it").wait_for()
+    persona = saved()["cast"][0]["persona"]
+    assert [persona[part][0]["text"] for part in ("traits", "values")] == ["Theirs.", "Mine."]
+    assert saved()["description"] == "A shore."
+
+    page.get_by_label("The tension").fill("Who rows?")
+    elsewhere(tension="Who pays?")
+    button(page, "Save the cards").click()
+    expect(page.locator(".footbar")).to_contain_text("changed elsewhere, to “Who pays?”")
+    assert saved()["tension"] == "Who pays?"
+    button(page, "Save the cards").click()
+    page.get_by_role("link", name="Next: run it").wait_for()
+    assert saved()["tension"] == "Who rows?"
+
 
 def test_a_dropped_collection_and_a_picked_file(at_home, page):
     others = (re.sub(r"(?<=[a-z,] )[A-Z][a-z]+", rf"\g<0>{tail}", FERRY) for tail in ("", "ric", "mond"))
@@ -329,6 +371,8 @@ def test_every_way_to_fork_and_comparing_the_branches(in_study, page, study, pro
 
     again(2, "Play someone")
     fork_now(page, 6)
+    expect(button(page, "Take the turn")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".wings")).to_contain_text("Turn 2 · yours")
     page.locator(".yours").get_by_label(re.compile("does$")).fill("bars the door")
     button(page, "Take the turn").click()
     expect(page.locator("[data-turn='2']")).to_contain_text(re.compile("by you.*bars the door"))
@@ -367,7 +411,7 @@ def test_labelling_by_keyboard_corrects_the_rates(in_study, page, study):
     button(page, "Start labelling").click()
     expect(page.locator(".deed")).to_contain_text(MARKUP)
     assert "persona" not in page.locator("main").inner_html()
-    for key in ("1", "2", "ArrowLeft", "5", "ArrowRight", "4"):
+    for key in ("4", "3", "ArrowLeft", "1", "ArrowRight", "2"):
         page.keyboard.press(key)
     button(page, "Correct the figures").click()
     expect(page.locator(".corrected")).to_contain_text("3 labels in use")

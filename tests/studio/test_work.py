@@ -11,17 +11,19 @@ from http.client import HTTPConnection
 
 import pytest
 from support.counting_server import CountingServer
-from support.studio import studio_on
+from support.studio import ON_THE_MOCK, studio_on
 
 import animask
 from animask.api.stories import DEMO
 from animask.cli.main import status_of
 from animask.errors import InputError
+from animask.models.journal import Journal
 from animask.models.local import embedded
 from animask.models.model import Traits
 from animask.rehearsal.mock import Mock
 from animask.studio.manuscript import freeze_at
 from animask.study.labels import read_book
+from animask.study.store import Store
 from animask.worlds.cutting import Text
 
 LOCAL = embedded.DEFAULT
@@ -132,7 +134,7 @@ def test_a_turn_is_not_given_twice_when_its_work_is_asked_for_again(study):
 def test_labels_are_blind_and_share_their_store_with_the_sheet(study, tmp_path):
     with studio_on(study) as client:
         sample = client.ask("POST", "stories/study/sample", {"size": 6})
-        assert sample.keys() == {"actions", "whole", "meanings"}
+        assert sample.keys() == {"actions", "whole", "meanings", "keys", "run"}
         assert {tuple(action) for action in sample["actions"]} == {("id", "before", "action", "level")}
         assert {action["level"] for action in sample["actions"]} == {None}
         ids = [action["id"] for action in sample["actions"]]
@@ -230,3 +232,60 @@ def test_the_command_opens_on_a_story_and_closes_on_an_interrupt(tmp_path):
     assert (
         tmp_path / "animask-studio" / "the-ferry" / "source" / DEMO.name
     ).read_bytes() == DEMO.read_bytes()
+
+
+def test_a_run_after_an_edit_is_announced_and_keeps_the_earlier_replay_apart(client, tmp_path, capsys):
+    def ask(method, tail, body=None):
+        return client.ask(method, f"stories/the-ferry/{tail}", body)
+
+    client.ask("POST", "bundled")
+    client.do("the-ferry", "freeze")
+    client.do("the-ferry", "run", no_persona=True)
+    answer = ask("GET", "answer")
+    assert any("does not cover other stories" in said for said in answer["certainty"])
+    assert any("one model" in said for said in answer["warnings"])
+    old, untouched = (one["id"] for one in ask("GET", "branches")["branches"])
+    ask("POST", "branches", {"of": old, "at": 1, "changes": {"event": "A bell."}})
+    sampled = ask("POST", "sample", {"size": 3})["run"]
+    assert client.do("the-ferry", "figures", {})["result"]["run"] == sampled
+    assert ask("GET", "changed") == {"what": None}
+    ask("PUT", "cards", ask("GET", "cards")["edits"] | {"tension": "Who rows?"})
+    assert ask("GET", "changed") == {"what": "cards"}
+
+    client.do("the-ferry", "run")
+    assert ask("GET", "changed") == {"what": None}
+    assert ask("POST", "sample", {"size": 3})["run"] != sampled
+    listed = ask("GET", "branches")["branches"]
+    assert [(one["name"], one["earlier"]) for one in listed] == [
+        ("The study’s replay", False),
+        ("Earlier replay 1", True),
+        ("Fork 1 of an earlier run", True),
+        ("Earlier replay 2", True),
+    ]
+    assert listed[2]["how"] == "from turn 1: the event “A bell.”"
+    client.do("the-ferry", "interview", {"source": untouched, "at": 1, "who": "Nessa", "question": "Why?"})
+    assert status_of(["fork", str(tmp_path / "studio" / "the-ferry" / "study"), "--list"]) == 0
+    assert re.search(f"earlier run.*\n  {old} .*\n    b1 · from {old}", capsys.readouterr().out)
+
+    ask("PUT", "text", {"cut": ask("GET", "text")["cut"] - 3, "model_picks": False})
+    client.do("the-ferry", "freeze", {"choices": ON_THE_MOCK, "force": True})
+    assert ask("GET", "changed") == {"what": "freeze"}
+
+
+def test_a_comparison_says_where_a_fork_waits_for_you(study):
+    with studio_on(study) as client:
+        replay = client.ask("GET", "stories/study/branches")["branches"][0]["id"]
+        client.ask("POST", "stories/study/branches", {"of": replay, "at": 1, "changes": {"play": "Nessa"}})
+        client.do("study", "play", {"branch": "b1"})
+        first = client.ask("GET", f"stories/study/comparison?of={replay},b1")["rows"][0]
+    assert [line["text"] for line in first["cells"][1]] == ["It waits here for you to play Nessa."]
+
+
+def test_an_opened_recording_is_marked_as_one(study):
+    with Journal(study / "journal.sqlite") as journal:
+        manifest = Store(journal).manifest()
+        models = tuple(model.model_copy(update={"recording": True}) for model in manifest.models)
+        Store(journal).describe(manifest.model_copy(update={"models": models}))
+    with studio_on(study) as client:
+        rehearsal, recording = client.ask("GET", "stories/study")["origin"]
+    assert "rehearsal" in rehearsal and "recording of a real run" in recording

@@ -7,42 +7,50 @@ from typing import Any
 from animask.api.play import Playroom
 from animask.play.cards import FIELDS
 from animask.play.library import Library
+from animask.play.masks import who_is_who
 from animask.play.records import Beat, Branch, Conversation, Listing
 from animask.records import Unmeasured
 from animask.replay.state import State
 from animask.report.glossary import ARMS, CONTROL_ARMS, label
-from animask.report.text import listed
+from animask.report.text import listed, shortened
 from animask.studio.lines import Line, lines_of
 from animask.worlds.world import Card
 
 _PASSAGES_BEFORE = 2
+_QUOTED = 40
 
 
 def contents(study: Path) -> list[dict[str, Any]]:
-    """Each replay, followed by its forks. A fork outlives a replay that the study has dropped."""
+    """Each replay, followed by its forks. Those of earlier runs come last, and say so."""
     with Playroom(study) as room:
-        replays, forks = room.replays(), room.branches()
-    entries = [*map(_replay_entry, replays), *map(_fork_entry, forks)]
-    places = {one.id: place for place, one in enumerate(replays)}
-    return sorted(entries, key=lambda entry: places.get(entry["replay"], len(places)))
+        replays, earlier, forks = room.replays(), room.earlier_replays(), room.branches()
+    current = {one.id for one in replays}
+    entries = [
+        *(_replay_entry(one, "The study’s replay") for one in replays),
+        *(_replay_entry(one, f"Earlier replay {number}") for number, one in enumerate(earlier, 1)),
+        *(_fork_entry(fork, earlier=fork.replay not in current) for fork in forks),
+    ]
+    places = {one.id: place for place, one in enumerate([*replays, *earlier])}
+    entries.sort(key=lambda entry: places.get(entry["replay"], len(places)))
+    return [entry | {"earlier": entry["replay"] not in current} for entry in entries]
 
 
-def _replay_entry(one: Listing) -> dict[str, Any]:
+def _replay_entry(one: Listing, name: str) -> dict[str, Any]:
     run = f", run {one.run + 1}" if one.run else ""
     return {
         **one.model_dump(include={"id", "story", "title", "status", "error"}),
         "replay": one.id,
-        "name": "The study’s replay",
+        "name": name,
         "how": f"played by {label(one.condition)}{run}",
     }
 
 
-def _fork_entry(fork: Branch) -> dict[str, Any]:
-    changes = fork.changes
+def _fork_entry(fork: Branch, *, earlier: bool) -> dict[str, Any]:
+    changes, turn = fork.changes, fork.changes.turn
     ways = [
         changes.draw and f"another draw, {(ARMS | CONTROL_ARMS)[changes.draw].lower()}",
-        changes.turn and "your own action",
-        changes.event and "an added event",
+        turn and f"your turn “{shortened(turn.speech or turn.action or turn.go or '…', _QUOTED)}”",
+        changes.event and f"the event “{shortened(changes.event, _QUOTED)}”",
         (changes.cards or changes.recast) and f"a new card for {listed([*changes.cards, *changes.recast])}",
         changes.actor and f"played by {changes.actor}",
         changes.play and f"you play {changes.play}",
@@ -50,7 +58,7 @@ def _fork_entry(fork: Branch) -> dict[str, Any]:
     ]
     return {
         **fork.model_dump(include={"id", "story", "replay", "parent", "at"}),
-        "name": f"Fork {fork.id.removeprefix('b')}",
+        "name": f"Fork {fork.id.removeprefix('b')}{' of an earlier run' * earlier}",
         "how": f"from turn {fork.at}: {', '.join(str(way) for way in ways if way) or 'nothing changed'}",
     }
 
@@ -71,6 +79,7 @@ def shown(study: Path, id: str, stand_in: str | None) -> dict[str, Any]:
         "actor": branch.model_copy(update={"stand_in": stand_in}).played_by,
         "title": world.title,
         "cast": world.names,
+        "masks": who_is_who(ground),
         "before": world.passages[-_PASSAGES_BEFORE:] or (world.situation,),
         "canon": canon.paragraphs if canon else (),
         "lines": [line.model_dump() for line in script_of(branch)],
@@ -117,13 +126,18 @@ def compared(study: Path, ids: Sequence[str]) -> dict[str, Any]:
 
     with Playroom(study) as room:
         found = room.compare(*ids)
+        branches = [room.branch(id) for id in found.branches]
+    rows = {next(beat.turn for beat in row if beat): list(map(cell, row)) for row in found.rows}
+    for column, branch in enumerate(branches):
+        if who := branch.waiting_for:
+            waiting = Line(kind="waiting", text=f"It waits here for you to play {who}.")
+            rows.setdefault(len(branch.turns) + 1, [[] for _ in branches])[column].append(
+                waiting.model_dump()
+            )
     return {
         "shared": [line for beat in found.shared for line in cell(beat)],
         "parts_at": found.parts_at,
-        "rows": [
-            {"turn": next(beat.turn for beat in row if beat), "cells": list(map(cell, row))}
-            for row in found.rows
-        ],
+        "rows": [{"turn": turn, "cells": cells} for turn, cells in sorted(rows.items())],
     }
 
 

@@ -6,18 +6,19 @@ from typing import Any
 
 from animask.api.labels import open_sample
 from animask.api.reports import write_report
+from animask.play.originals import listings
 from animask.replay.lines import turn_line
 from animask.report.answer import REHEARSAL
-from animask.report.glossary import label, terms
+from animask.report.corrected import TERMS, corrected_figure
+from animask.report.glossary import label
 from animask.report.notes import notes
 from animask.report.numbers import with_interval
+from animask.seeds import digest
 from animask.stats.corrected import FEWEST_LABELS
 from animask.studio.shelf import Project
 from animask.studio.work import Order, Work
-from animask.study.labels_sheet import MEANINGS
+from animask.study.labels_sheet import KEYS, MEANINGS
 from animask.study.results_records import ConditionResult
-
-_RATES = terms(("net_effect", "adherence", "default_inside", "cross_kept"))
 
 
 def sample(project: Project, size: int) -> dict[str, Any]:
@@ -25,6 +26,8 @@ def sample(project: Project, size: int) -> dict[str, Any]:
     project.change(sample=size)
     return {
         "meanings": MEANINGS,
+        "keys": KEYS,
+        "run": _run(project),
         "whole": len(actions) < size,
         "actions": [
             {
@@ -43,6 +46,7 @@ def correcting(project: Project) -> Order:
         results = await asyncio.to_thread(write_report, project.study)
         check = results.labels
         return {
+            "run": _run(project),
             "labelled": check.labelled if check else 0,
             "same": check.same if check else None,
             "rows": [row for condition in results.conditions for row in _rows(condition)],
@@ -53,15 +57,20 @@ def correcting(project: Project) -> Order:
     return Order("Correcting the figures", frozenset({str(project.study)}), correct)
 
 
+def _run(project: Project) -> str:
+    """It changes with the study's replays, so that the page can tell figures of an earlier run."""
+    return digest(*(f"{one.id} {one.status}" for one in listings(project.study)))[:16]
+
+
 def _rows(condition: ConditionResult) -> Iterator[dict[str, str | None]]:
-    for term in _RATES:
+    for term in TERMS:
         judged = getattr(condition.decisions, term.key)
-        ours = condition.corrected.decisions.get(term.key) if condition.corrected else None
+        ours = corrected_figure(condition, term)
         if judged.value is not None:
             yield {
                 "of": label(condition),
                 "name": term.name,
                 "meaning": term.meaning,
                 "judged": with_interval(judged, term.unit),
-                "corrected": with_interval(ours, term.unit) if ours and ours.value is not None else None,
+                "corrected": with_interval(ours, term.unit) if ours.value is not None else None,
             }

@@ -156,6 +156,7 @@ _ANSWERS: dict[tuple[str, str], Callable[[Asked], object]] = {
     ("PUT", f"{_STORY}/cards"): _save_cards,
     ("POST", f"{_STORY}/estimate"): _estimate,
     ("GET", f"{_STORY}/answer"): lambda asked: running.outcome(asked.project),
+    ("GET", f"{_STORY}/changed"): lambda asked: {"what": running.changed_since_the_run(asked.project)},
     ("POST", f"{_STORY}/work/{{kind}}"): _begin,
     ("POST", f"{_STORY}/work/{{kind}}/stop"): lambda asked: asked.studio.workshop.stop(
         asked.project, asked.kind

@@ -15,15 +15,19 @@ from animask.api.studies import arun, study_of
 from animask.api.world_files import WorldFiles
 from animask.errors import InputError
 from animask.report.answer import REHEARSAL, answer
+from animask.report.notes import notes
+from animask.studio.cards import played_story
 from animask.studio.choices import Choices
 from animask.studio.following import Follower
 from animask.studio.manuscript import freeze_at
-from animask.studio.rooms import Rooms, needs_of
+from animask.studio.rooms import Rooms, Setting, needs_of
 from animask.studio.shelf import Project
 from animask.studio.work import Order, Work
 from animask.study.pace import forecast
 from animask.study.plan import Plan, plan_study
+from animask.study.progress import unwatched
 from animask.study.results_records import Results
+from animask.worlds.files import read_world
 from animask.worlds.files.disk import read_bytes
 
 
@@ -42,12 +46,17 @@ def freezing(project: Project, rooms: Rooms, choices: Choices, *, force: bool) -
     return Order("Freezing the story", needs_of(local, project.world), freeze)
 
 
-def running(project: Project, rooms: Rooms, choices: Choices) -> Order:
+def running(project: Project, rooms: Rooms, choices: Choices, setting: Setting) -> Order:
+    """`setting` is that of the room which keeps the replays that this run may replace."""
     local = rooms.local(choices.models)
     study = study_of(_world(project), choices.for_run() | {"out": project.study})
     plan = plan_study(study)
 
     async def run(work: Work) -> None:
+        async with rooms.entered(setting, unwatched) as room:
+            for replay in room.replays():
+                if replay.status == "done":
+                    room.keep(replay)
         await rooms.make_way(local)
         with _following(work, plan) as watch:
             results = await arun(study, progress=False, watch=watch)
@@ -79,7 +88,20 @@ def outcome(project: Project) -> dict[str, Any]:
     return {
         "headline": found.headline,
         "sentences": [*([REHEARSAL] if results.rehearsal else []), *found.effect],
+        "certainty": found.certainty,
+        "warnings": notes(results),
     }
+
+
+def changed_since_the_run(project: Project) -> str | None:
+    """`freeze` or `cards`, when the world is no longer the one that the study played."""
+    if not (project.has_study and project.world.exists()):
+        return None
+    try:
+        played, now = played_story(project, "")[0].world, read_world(project.world).world
+    except InputError:  # Cards and Run say what is wrong, and the replays can be read meanwhile.
+        return None
+    return "freeze" if now.passages != played.passages else "cards" if now != played else None
 
 
 def _freeze_settings(project: Project, choices: Choices) -> dict[str, Any]:

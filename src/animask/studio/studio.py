@@ -13,6 +13,7 @@ from animask.errors import InputError
 from animask.models.local.embedded import DEFAULT
 from animask.records import Record
 from animask.replay.remedies.finding import known_names
+from animask.report.answer import REHEARSAL
 from animask.report.contents import PAGE
 from animask.stories import limits
 from animask.stories.reading import SUFFIXES
@@ -22,6 +23,7 @@ from animask.studio.rooms import Rooms, Setting
 from animask.studio.shelf import OPENED, Missing, Project, Shelf
 from animask.studio.work import Order, Status, Workshop
 from animask.study.folders import is_study
+from animask.study.results_warnings import RECORDING
 from animask.study.store import JOURNAL
 
 HOME = Path("animask-studio")
@@ -43,6 +45,8 @@ class Studio:
     """Plays in place of an opened study's own models."""
     start: str | None = None
     """The project that the page opens on."""
+    origin: tuple[str, ...] = ()
+    """That the opened study is a rehearsal or a recording. It has no Run view to say so."""
     closing: bool = False
 
     def __post_init__(self) -> None:
@@ -78,6 +82,13 @@ class Studio:
             project = self.shelf.project(OPENED)
             with open_study(project.study) as rows:
                 titles, model = [story.title for story in rows.stories], rows.design.world_model
+                marks = {
+                    REHEARSAL: any(one.rehearsal for one in rows.models),
+                    f"{RECORDING} Only your own forks and questions call one.": any(
+                        one.recording for one in rows.models
+                    ),
+                }
+            self.origin = tuple(text for text, holds in marks.items() if holds)
             title = titles[0] if len(titles) == 1 else self.shelf.root.name
             project.change(title=title, choices=Choices(**{"world_model": model, **self.flags}))
             self.start = OPENED
@@ -134,6 +145,7 @@ class Studio:
         return {
             "id": project.id,
             "title": desk.title,
+            "origin": () if desk.source else self.origin,
             "has_text": bool(desk.source),
             "has_world": frozen or not desk.source,
             "can_run": frozen,
@@ -182,7 +194,7 @@ class Studio:
             order = running.freezing(project, self.rooms, asked.choices, force=asked.force)
             self.workshop.dismiss(project, "run")  # It would show the turns of another world.
         else:
-            order = running.running(project, self.rooms, asked.choices)
+            order = running.running(project, self.rooms, asked.choices, self.setting(project))
         project.change(choices=asked.choices)
         return order
 

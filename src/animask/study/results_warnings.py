@@ -10,6 +10,7 @@ LOW_ACCURACY = 0.8
 UNEQUAL_LOSS = 0.05
 """The gap between the arms' shares of lost draws that is worth a warning."""
 MANY_UNMEASURED = 0.1
+RECORDING = "This is a recording of a real run, which comes with animask. No model ran here."
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 
@@ -33,7 +34,7 @@ def _origin(results: Results) -> Iterator[tuple[str, str]]:
     if results.rehearsal:
         yield "rehearsal", "This is a rehearsal: replies came from the mock, so the figures mean nothing."
     if results.recording:
-        yield "recording", "This is a recording of a real run, which comes with animask. No model ran here."
+        yield "recording", RECORDING
 
 
 def _incomplete(results: Results) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,5 @@
 // The frame round every view. The address holds the place: #/STORY/VIEW?details.
-import { fill, h, heading, waiting } from "./dom.js";
+import { fill, h, heading, notes, waiting } from "./dom.js";
 import { openDrafts } from "./drafts.js";
 import { ask, listen, told } from "./server.js";
 import { cards } from "./views/cards.js";
@@ -89,6 +89,7 @@ async function viewOf(signal) {
   if (!story[VIEWS[name].needs]) throw told(VIEWS[name].first ?? "This study was made outside the studio.");
   const page = pageOf(story, name, Object.fromEntries(new URLSearchParams(details)), signal);
   const node = await VIEWS[name].show(page);
+  if (story.origin.length) node.prepend(notes(story.origin));
   const frame = () => {
     if (name !== wanted) page.note({});
     drawNav(story, name);

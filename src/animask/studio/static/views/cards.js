@@ -2,6 +2,7 @@
 import { cardEditor, dropBlanks, markMistakes } from "../card.js";
 import { choice, field, fill, h, heading, menu, mishaps, notes, writing } from "../dom.js";
 import { draft, keep } from "../drafts.js";
+import { merged } from "../merging.js";
 
 const STAGE = [
   ["situation", "The situation", "How things stand. Those who are there read it."],
@@ -9,11 +10,22 @@ const STAGE = [
   ["description", "The setting", "Free of plot. Every actor reads it."],
 ];
 
+/** Edits of `base`, carried over to the world as it is now, and the saved lines that they would replace. */
+function carried({ base, ...edits }, now) {
+  const clashes = [];
+  const cast = (one) => JSON.stringify(one.cast.map((card) => card.name));
+  // Another freeze has another cast. The server refuses such edits by their version.
+  if (!base || cast(base) !== cast(now)) return { edits, base, clashes };
+  return { edits: structuredClone(merged(base, edits, now, (saved) => clashes.push(saved))), base: now, clashes };
+}
+
+const clash = (saved) => `A line that you changed was also changed elsewhere${saved ? `, to “${saved.text ?? saved}”` : ""}. Saving puts yours in its place.`;
+
 export async function cards(page) {
   const world = await page.ask("GET", `cards?story=${encodeURIComponent(page.query.story ?? "")}`);
   const { editable } = world;
   const key = page.draftKey("cards");
-  const edits = (editable && draft(key)) || structuredClone(world.edits);
+  const { edits, base, clashes } = carried((editable && draft(key)) || { ...world.edits, base: world.edits }, world.edits);
   const problem = mishaps();
   const [tabs, shown, state] = [h("div"), h("div"), h("p", { role: "status" })];
   const dirty = () => JSON.stringify(edits) !== JSON.stringify(world.edits);
@@ -21,7 +33,7 @@ export async function cards(page) {
   let who = Math.max(0, edits.cast.findIndex((card) => card.name === page.query.who));
 
   function changed() {
-    keep(key, dirty() && edits);
+    keep(key, dirty() && { ...edits, base });
     fill(state, dirty() ? "You have unsaved changes." : world.edited ? "✓ Your changes are saved." : "Click any line to change it.");
     save.hidden = discard.hidden = !dirty();
     next.hidden = dirty();
@@ -43,8 +55,10 @@ export async function cards(page) {
 
   async function saveEdits() {
     edits.cast.forEach(dropBlanks);
+    const latest = carried({ ...edits, base }, (await page.ask("GET", "cards")).edits);
+    if (latest.clashes.length) return page.refresh(changed());
     try {
-      await page.ask("PUT", "cards", edits);
+      await page.ask("PUT", "cards", latest.edits);
     } catch (error) {
       mistakes = error.where ?? {};
       const first = Object.keys(mistakes).map((where) => /^cast\[(\d+)\]/.exec(where)).find(Boolean);
@@ -75,7 +89,7 @@ export async function cards(page) {
     world.stories?.length > 1 && field("Story", menu(world.stories, page.query.story, (story) => page.go("cards", { story }))),
     notes(world.warnings), tabs, shown,
     h("h2.small", "The world"), h("div.stage", stage),
-    editable && h("div.footbar", problem, h("div.line", state, h("div.buttons", discard, save, next))));
+    editable && h("div.footbar", notes(clashes.map(clash)), problem, h("div.line", state, h("div.buttons", discard, save, next))));
   drawTabs();
   drawCard();
   if (editable) changed();

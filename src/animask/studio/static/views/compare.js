@@ -1,5 +1,5 @@
 // Branches side by side, from the turn at which they part.
-import { counted, h, heading, tick } from "../dom.js";
+import { counted, h, heading, notes, tick } from "../dom.js";
 import { lineNode, thoughtsToggle } from "../script.js";
 import { NO_FIGURES } from "./fork.js";
 import { branchName } from "./replay.js";
@@ -9,7 +9,7 @@ const LETTERS = "ABCD";
 
 function firstChoice(branches) {
   const forks = branches.filter((one) => one.parent).sort((a, b) => a.id.slice(1) - b.id.slice(1));
-  const latest = forks.at(-1);
+  const latest = forks.findLast((one) => !one.earlier) ?? forks.at(-1);
   if (latest) return [latest.parent, latest.id];
   return branches.filter((one) => one.story === branches[0].story).slice(0, 2).map((one) => one.id);
 }
@@ -54,7 +54,9 @@ export async function compare(page) {
   const shared = found.shared.filter((line) => line.number).length;
   const last = Math.max(found.shared.findLastIndex((line) => line.number), 0);
   const lines = (from, to) => found.shared.slice(from, to).map((line) => lineNode(line));
+  const mixed = chosen.some((one) => one.earlier) && chosen.some((one) => one.replay !== chosen[0].replay);
   return h("div.private-scope", top, picker,
+    mixed && notes(["These do not come from one replay, and some are of an earlier run, which may have had other cards or another freeze."]),
     h("div.before",
       shared > 1 && h("details", h("summary", `${counted(shared - 1, "earlier turn")} that they share`), lines(0, last)),
       lines(shared > 1 ? last : 0)),

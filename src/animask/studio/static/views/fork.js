@@ -100,7 +100,7 @@ export async function forkForm(page, branch, turn) {
     try {
       await start(page, "play", { branch: id });
     } finally {
-      page.go("replay", { of: id, turn: at });
+      page.go("replay", { of: id, turn: changes.play ? null : at });
     }
   });
 

@@ -34,7 +34,7 @@ function corrected(page, { labelled, same, rows, warnings, fewest }) {
 
 export async function label(page) {
   if (!page.story.sample) return invitation(page);
-  const { actions, whole, meanings } = await page.ask("POST", "sample", { size: page.story.sample });
+  const { actions, whole, meanings, keys: keyOf, run } = await page.ask("POST", "sample", { size: page.story.sample });
   const problem = mishaps();
   const [item, count, figures] = [h("div.item", { "aria-live": "polite" }), h("b"), h("div")];
   const bar = h("progress", { max: actions.length, "aria-label": "Labelled" });
@@ -63,8 +63,8 @@ export async function label(page) {
     });
   }
 
-  const keys = Object.entries(meanings).map(([level, meaning], index) =>
-    h("button", { "data-level": level, "aria-keyshortcuts": index + 1, onclick: () => give(level) }, h("kbd", String(index + 1)), h(`span.level.${level}`, level), h("small", meaning[0].toUpperCase() + meaning.slice(1))));
+  const keys = Object.entries(meanings).map(([level, meaning]) =>
+    h("button", { "data-level": level, "aria-keyshortcuts": keyOf[level], onclick: () => give(level) }, h("kbd", keyOf[level]), h(`span.level.${level}`, level), h("small", meaning[0].toUpperCase() + meaning.slice(1))));
   const back = h("button", { onclick: () => move(at - 1) }, "← Back");
   const forth = h("button", { onclick: () => move(at + 1) }, "Next →");
   const correct = h("button", { onclick: problem.attempt(() => saving.then(() => start(page, "figures", {}))) }, "Correct the figures");
@@ -91,7 +91,7 @@ export async function label(page) {
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const level = Object.keys(meanings)[event.key - 1];
+    const level = Object.keys(keyOf).find((one) => keyOf[one] === event.key.toLowerCase());
     if (level) give(level);
     else if (event.key === "ArrowLeft") move(at - 1);
     else if (event.key === "ArrowRight") move(at + 1);
@@ -99,7 +99,7 @@ export async function label(page) {
 
   const finished = (status) => fill(figures, corrected(page, status.result)).scrollIntoView({ block: "nearest" });
   const last = page.story.work.figures?.result;
-  if (last?.labelled) fill(figures, corrected(page, last));
+  if (last?.labelled && last.run === run) fill(figures, corrected(page, last));
   return h("div", { onshown: draw },
     heading(page.story.title, "What kind of action is this?", "Judge its manner, and not its purpose or success. Take the first that fits."),
     h("div.desk.labelling",
@@ -108,6 +108,6 @@ export async function label(page) {
         h("div.levels", { role: "group", "aria-label": "Levels" }, keys),
         h("div.line", count, h("div.buttons", back, forth)), bar, problem, correct,
         workPanel(page, "figures", { changed: (status) => (correct.hidden = isLive(status)), finished }),
-        h("p.aside", "Press 1 to 6. Each label is saved at once. The arrow keys go back and forth."))),
+        h("p.aside", "Press a level’s number on the scale, 0 to 4, or n. Each label is saved at once. The arrow keys go back and forth."))),
     figures);
 }

@@ -7,16 +7,18 @@ import { talk } from "../talk.js";
 import { turnFields } from "../turn.js";
 import { isLive, start, workPanel } from "../work.js";
 import { forkForm, NO_FIGURES } from "./fork.js";
+import { outdated } from "./run.js";
 
 const STARTERS = {
   en: ["What do you want most right now?", "What are you afraid of?", "Whom do you trust here?"],
   zh: ["你现在最想要什么？", "你在怕什么？", "这里你信得过谁？"],
 };
+const EARLIER = "This is of an earlier run, and no longer in the study. You can still fork it and question its characters.";
 const WIDE = matchMedia("(min-width: 56rem)");
 
 export function branchName(entry, entries) {
   const several = entries.some((other) => other.story !== entry.story);
-  return entry.parent ? `↳ ${entry.name}, ${entry.how}` : `${several ? entry.title : entry.name}, ${entry.how}`;
+  return entry.parent ? `↳ ${entry.name}, ${entry.how}` : `${several ? entry.title + (entry.earlier ? " (an earlier run)" : "") : entry.name}, ${entry.how}`;
 }
 
 function interview(page, branch, at) {
@@ -71,10 +73,14 @@ export async function replay(page) {
   const entry = branches.find((one) => one.id === id);
   if (!entry) throw told(id ? "This study has no such replay." : "Nothing has been played yet. Run the story first.");
   const branch = await page.ask("GET", `branch?id=${id}`);
+  const stale = entry.earlier ? notes([EARLIER]) : await outdated(page);
   const turns = () => branch.lines.filter((line) => line.number).length;
+  // The turn that waits for you can be chosen like those that were played.
+  const last = () => turns() + Boolean(branch.yours);
+  const yours = () => Boolean(branch.yours) && at > turns();
   const problem = mishaps();
   const [script, end, body, title] = [h("div"), h("div.end"), h("div.within"), h("b", { role: "status" })];
-  let at = Math.max(Math.trunc(Number(page.query.turn)) || 0, 0);
+  let at = page.query.turn == null && branch.yours ? last() : Math.max(Math.trunc(Number(page.query.turn)) || 0, 0);
   let tab = ["fork", "author"].includes(page.query.do) ? page.query.do : "ask";
   let opening = 0;
 
@@ -88,9 +94,12 @@ export async function replay(page) {
   const side = h("div.side");
   const freeze = h("div", { "data-turn": 0 }, h("p.freeze", h("button.link", { onclick: () => select(0) }, "The freeze")));
   const turnNode = (number) => (number ? script.querySelector(`[data-turn="${number}"]`) : freeze);
+  const showYours = () => end.scrollIntoView({ block: "nearest" });
 
   const open = problem.attempt(async () => {
     const mine = ++opening;
+    tabs.hidden = yours();
+    if (yours()) return fill(body, h("p.aside", `The story waits for you to play ${branch.yours.who}. To question someone first, pick an earlier turn.`));
     if (at > turns()) return fill(body, h("p.empty", "This turn has not been played yet."));
     if (tab !== "fork") return fill(body, tab === "ask" ? interview(page, branch, at) : authors(branch));
     fill(body, waiting("Opening…"));
@@ -103,10 +112,10 @@ export async function replay(page) {
     for (const old of node.querySelectorAll(".turn.chosen")) old.classList.remove("chosen");
     const chosen = turnNode(at);
     if (at) chosen?.classList.add("chosen");
-    const who = branch.lines.find((line) => line.number === at)?.who;
+    const who = yours() ? "yours" : branch.lines.find((line) => line.number === at)?.who;
     fill(title, at ? `Turn ${at}${who ? ` · ${who}` : ""}` : "At the freeze");
     back.ariaDisabled = at === 0;
-    forth.ariaDisabled = at >= turns();
+    forth.ariaDisabled = at >= last();
     const focused = panel.contains(document.activeElement) && document.activeElement;
     const host = (!WIDE.matches && chosen) || side;
     if (panel.parentNode !== host) host.append(panel);
@@ -114,11 +123,11 @@ export async function replay(page) {
   }
 
   function select(number, block) {
-    at = Math.min(Math.max(number, 0), turns());
+    at = Math.min(Math.max(number, 0), last());
     page.note({ of: id, turn: at, who: null });
     mark();
     open();
-    if (block) turnNode(at)?.scrollIntoView({ block });
+    if (block) (yours() ? end : turnNode(at))?.scrollIntoView({ block });
   }
 
   function more(line) {
@@ -153,9 +162,12 @@ export async function replay(page) {
     Object.assign(branch, await page.ask("GET", `branch?id=${id}`));
     if (isLive(page.story.work.play) && page.story.work.play.request.branch === id) return;
     extend(branch.lines);
-    if (at > turns()) select(turns());
+    const inPanel = panel.contains(document.activeElement);
+    if (at > turns() || (branch.yours && !inPanel)) select(last());
     fill(end, ending(page, branch));
-    if (!panel.contains(document.activeElement)) end.querySelector("textarea")?.focus();
+    if (inPanel || !branch.yours) return;
+    end.querySelector("textarea").focus({ preventScroll: true });
+    showYours();
   }
 
   let node;
@@ -168,6 +180,7 @@ export async function replay(page) {
       const lines = status?.scripts[0]?.lines;
       if (isLive(status)) {
         fill(end);
+        branch.yours = null;
         if (lines?.length > branch.lines.length) extend(lines);
       } else if (seen) problem.attempt(settle)();
       else fill(end, ending(page, branch));
@@ -182,14 +195,15 @@ export async function replay(page) {
 
   const picker = branches.length > 1 && field("Showing", menu(branches.map((one) => [one.id, branchName(one, branches)]), id, (of) => page.go("replay", { of })));
   const intro = branch.parent ? [`${entry.how[0].toUpperCase()}${entry.how.slice(1)}. `, h("b", NO_FIGURES)] : "Pick any turn, to question a character there or to let the story go another way.";
-  node = h("div.private-scope", { onshown: () => at > 1 && turnNode(Math.min(at, turns())).scrollIntoView({ block: WIDE.matches ? "center" : "start" }) },
+  node = h("div.private-scope", { onshown: () => (yours() ? showYours() : at > 1 && turnNode(Math.min(at, turns())).scrollIntoView({ block: WIDE.matches ? "center" : "start" })) },
     heading(branch.title, branch.parent ? entry.name : `As ${entry.how}`, intro),
     h("div.line.showing", picker, thoughtsToggle()),
+    stale, branch.masks && notes([branch.masks]),
     entry.status && entry.status !== "done" && notes([`This replay is ${entry.status}. ${entry.error} Its characters can be met at the freeze.`]),
     h("div.desk.playing",
       h("div.script", h("div.prose.lead-in", branch.before.map((passage) => h("p", passage))), freeze, script, playing, end),
       side));
-  if (!isLive(page.story.work.play)) at = Math.min(at, turns());
+  if (!isLive(page.story.work.play)) at = Math.min(at, last());
   mark();
   await open();
   return node;

@@ -40,7 +40,17 @@ function keys({ providers }) {
     h("p.aside", "Keys come from the environment, or from .env where the studio was started. They never reach this page."));
 }
 
-function form(page) {
+const REPLACES = "With other cards, models or sizes, or another freeze, a run replaces the figures and the report, and its labels start from none. " +
+  "The replays so far stay under Replay as earlier ones, with their forks and interviews.";
+
+/** A note that the study played another world than the one that is saved now, or null. */
+export async function outdated(page, { link = true } = {}) {
+  const what = !isLive(page.story.work.run) && (await page.ask("GET", "changed")).what;
+  const said = `The ${what === "freeze" ? "freeze has" : "cards have"} changed since the last run, so its replays and figures are of the story as it was. `;
+  return what ? notes([[said, link && h("a", { href: page.link("run", { settings: 1 }) }, "Run again")]]) : null;
+}
+
+function form(page, changed) {
   const choices = choicesOf(page);
   const problem = mishaps();
   const estimate = estimateBox(page, "run", choices, estimated);
@@ -80,7 +90,7 @@ function form(page) {
   });
   const unsaved = draft(page.draftKey("cards")) && notes([["The cards have unsaved changes, which a run would not use. ", h("a", { href: page.link("cards") }, "Save them first.")]]);
   return h("div",
-    heading(page.story.title, "Who plays it?"),
+    heading(page.story.title, "Who plays it?"), changed,
     h("form.desk", { onsubmit: begin },
       h("div.settings",
         actors,
@@ -97,8 +107,8 @@ function form(page) {
         tick("Without personas", { checked: choices.no_persona, onchange: ({ target }) => set("no_persona")(target.checked) }, "The whole story again, by characters who have only their knowledge."),
         page.studio.remedies.map(remedy)),
       h("aside.side.panel",
-        h("h2.small", "The estimate"), estimate, unsaved,
-        h("button.primary.wide", { type: "submit" }, "Run"), problem,
+        h("h2.small", "The estimate"), estimate, unsaved, page.story.has_study && notes([REPLACES]),
+        h("button.primary.wide", { type: "submit" }, page.story.has_study ? "Run again" : "Run"), problem,
         h("p.aside", "You can stop at any time, or close this page. A finished call is never made twice."))));
 }
 
@@ -106,6 +116,7 @@ async function outcome(page) {
   const found = await page.ask("GET", "answer");
   return h("div.panel.outcome",
     h("p.kicker", "The answer"), h("h2", found.headline), found.sentences.map((sentence) => h("p.words", sentence)),
+    found.certainty.map((sentence) => h("p.aside", sentence)), notes(found.warnings),
     h("div.buttons",
       h("a.button.primary", { href: page.link("replay") }, "Step into the replay"),
       h("a.button", { href: page.story.report, target: "_blank" }, "Open the report ↗")));
@@ -139,7 +150,8 @@ async function stage(page) {
     h("p.freeze", "The freeze"), empty, scripts);
 }
 
-export function run(page) {
+export async function run(page) {
   const status = page.story.work.run;
-  return isLive(status) || (status && !page.query.settings) ? stage(page) : form(page);
+  const changed = await outdated(page, { link: false });
+  return isLive(status) || (status && !page.query.settings && !changed) ? stage(page) : form(page, changed);
 }
