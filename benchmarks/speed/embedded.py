@@ -80,9 +80,5 @@ def _read(call: Call) -> int:
 
 
 def _busy(calls: Sequence[Call]) -> float:
-    """Seconds in which any of these calls ran. Draws of one batch overlap, and count once."""
-    busy, until = 0.0, float("-inf")
-    for start, end in sorted((call.time - call.seconds, call.time) for call in calls):
-        busy += max(0.0, end - max(start, until))
-        until = max(until, end)
-    return busy
+    """The calls of one batch share its time, so their seconds add up."""
+    return sum(call.seconds for call in calls)

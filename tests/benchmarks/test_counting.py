@@ -56,7 +56,7 @@ def test_the_embedded_rows_count_a_batch_once_and_leave_out_cached_tokens():
 
     usage = Usage(prompt=5000, cached=1000, completion=100)
     call = Call("", "local:a", "", "cast", 0, 0, 0, 0, usage, 0, 10, "", "", {}, "stop", time=10)
-    draws = [replace(call, task="act", draw=draw, time=40) for draw in (1, 2)]
+    draws = [replace(call, task="act", draw=draw, time=40, seconds=5) for draw in (1, 2)]
     calls = [call, replace(call, task="act", time=20), *draws]
     assert [(figure.value, figure.met) for figure in figures(calls)[:4]] == [
         (16_000, False),

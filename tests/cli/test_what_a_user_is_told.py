@@ -128,7 +128,7 @@ def test_a_collection_is_told_of_all_parts(animask, monkeypatch):
 
 def test_an_unknown_command_gets_the_whole_list(animask):
     ran = animask("rnu")
-    assert ran.status == 2 and "Did you mean 'run'?" in ran.err and "label, mock." in ran.err
+    assert ran.status == 2 and "Did you mean 'run'?" in ran.err and "studio, mock." in ran.err
 
 
 def test_none_is_the_empty_set():
