@@ -3,7 +3,7 @@ import json
 import pytest
 
 from animask.models.local.composing import Composer
-from animask.models.shapes import closed
+from animask.models.shapes import clause, closed
 
 TEXTS = {"type": "array", "items": {"type": "string"}, "maxItems": 3}
 
@@ -41,3 +41,12 @@ async def test_the_model_gets_the_reply_that_it_wants_and_never_writes_a_key(sch
     await composer.value(closed({"keyname": schema, "done": {"type": "boolean"}}))
     assert composer.text == wanted
     assert "keyname" not in "".join(asked) and "done" not in "".join(asked)
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"), [("Sits down,", "Sits down."), ("坐下，", "坐下。"), ("No", "No")]
+)
+async def test_a_text_that_ends_with_its_clause_gets_a_full_stop(written, kept):
+    composer = Composer(writer_of(f'"{written}"')[0])
+    await composer.value({"type": "string", **clause(5)})
+    assert json.loads(composer.text) == kept
