@@ -143,7 +143,9 @@ def _memorised(results: Results) -> Iterator[tuple[str, str]]:
     for one in results.conditions:
         if one.recall and one.recall["memorised"]:
             known.setdefault((one.actor, one.masked), {}).update(dict.fromkeys(one.recall["memorised"]))
-    for (actor, masked), stories in known.items():
+    titles = {story.name: story.title for story in results.stories}
+    for (actor, masked), names in known.items():
+        stories = (titles.get(name) or name for name in names)
         yield (
             "memorised",
             f"{actor} seems to know the ending of {', '.join(stories)}{' under masked names' * masked}, so "
