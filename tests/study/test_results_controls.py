@@ -90,7 +90,7 @@ def test_results_are_split_by_recall(results):
     splits = {split.group: split for split in plain.splits if split.by == "recall"}
     assert plain.recall["memorised"] == splits["memorised"].stories == ("ferry",)
     assert splits["memorised"].decisions == plain.by_story[0].decisions
-    assert "compat:a seems to know the ending of ferry," in str(results.warnings)
+    assert "compat:a seems to know the ending of The Ferry," in str(results.warnings)
 
 
 @pytest.mark.parametrize(
