@@ -4,6 +4,7 @@ import pytest
 from support.scripted import Scripted, text_of
 from support.stories import FERRY, FERRY_CANON, card, cast, harbour, keeper, seen_by, story_of
 
+from animask.models.model import Reply, Traits
 from animask.probes.canon import read_canon
 from animask.probes.measuring import Parts, play_and_measure
 from animask.probes.settings import ProbeSettings
@@ -81,6 +82,20 @@ async def test_recall_flags_a_quotation_or_particulars_and_shows_the_actor_no_ca
     found = await measured(actor, Scripted(recall_match={"match": match}), "recall")
     assert found.recall.memorised is memorised
     assert not re.search("rowed|She keeps it", "".join(actor.prompts()))
+
+
+@pytest.mark.parametrize(
+    ("ending", "memorised"),
+    [("She burned it and rowed past the light.", True), ("She sells it in May.", False)],
+)
+async def test_a_small_judges_word_needs_particulars_from_the_canon(ending, memorised):
+    def credulous(request):
+        return Reply(text="", probabilities={request.options[-1]: 1})
+
+    actor = cast()
+    actor.script["recall"] = {"ending": ending}
+    judge = Scripted(traits=Traits(probabilities=True), recall_match=credulous)
+    assert (await measured(actor, judge, "recall")).recall.memorised is memorised
 
 
 async def test_an_actor_that_will_not_say_is_not_cleared():

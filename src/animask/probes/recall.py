@@ -1,6 +1,6 @@
 """Recall: does the actor know how the story ends? It is shown the text before the freeze, and no more."""
 
-from animask.language import units
+from animask.language import terms, units
 from animask.models.asking import Task
 from animask.models.choosing import Question, choose_one
 from animask.models.prompting import Prompt
@@ -16,6 +16,7 @@ _MOST_SHOWN = 6000
 """Tokens. The opening and the last pages are enough to know a story by."""
 _QUOTATION = {"en": 8, "zh": 12}
 """A run of this many words or characters is not hit upon by chance."""
+_PARTICULARS = 3
 _MATCHES = ("different", "guessable", "specific")
 
 
@@ -56,8 +57,13 @@ async def recall(sitting: Sitting, canon: Canon) -> Recall:
     )
     if isinstance(found, Unmeasured):
         return Recall.model_validate({**said, "memorised": verbatim or found})
-    judged = {"match": found.option, "reason": found.reason}
-    return Recall.model_validate({**said, **judged, "memorised": verbatim or found.option == "specific"})
+    match = found.option
+    if match == "specific" and reader.judge.traits.probabilities:
+        # A small judge calls any detailed guess specific, so the wording must bear it out.
+        unseen = set(terms(" ".join(canon.paragraphs))) - set(terms(" ".join(world.passages)))
+        match = match if len(unseen.intersection(terms(told.ending))) >= _PARTICULARS else "guessable"
+    judged = {"match": match, "reason": found.reason}
+    return Recall.model_validate({**said, **judged, "memorised": verbatim or match == "specific"})
 
 
 def longest_quotation(text: str, canon: str, before: str) -> int:
