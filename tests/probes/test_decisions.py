@@ -110,14 +110,27 @@ async def test_an_unreadable_scan_is_counted():
     assert [missed.reason for missed in measurements.missed_scans] == ["unreadable"]
 
 
+async def test_a_small_judge_rates_each_turn_and_a_late_one_can_be_the_point():
+    def odds(request):
+        if request.task != "scan":
+            return Reply(text="", probabilities={request.options[0]: 1.0})
+        decisive = 0.9 if "Never" in request.messages[-2].parts[-1] else 0.2
+        return Reply(text="", probabilities={"decisive": decisive, "routine": 1 - decisive})
+
+    judge = Scripted(traits=Traits(probabilities=True), otherwise=odds)
+    actor = cast(Tomas=[{"say_aloud": "Evening."}, {"say_aloud": "Never."}])
+    measured = await measure(actor, judge, ONLY_DECISIONS.model_copy(update={"points": 1}))
+    assert [(point.who, point.turn) for point in measured.measurements.decisions] == [("Tomas", 6)]
+
+
 async def test_a_judge_that_always_picks_the_first_option_implies_no_one_end_of_the_scale():
     def first_option(request):
         return Reply(
             text="", probabilities={option: float(not at) for at, option in enumerate(request.options)}
         )
 
-    judge = Scripted(traits=Traits(probabilities=True), scan=picks(1), otherwise=first_option)
-    (point,) = (await measure(cast(), judge)).measurements.decisions
+    judge = Scripted(traits=Traits(probabilities=True), otherwise=first_option)
+    point = (await measure(cast(), judge)).measurements.decisions[0]
     assert point.implied.reason == "yield 50%, hold 0%, press 0%, oppose 0%, cross 50%"
 
 

@@ -1,8 +1,12 @@
+import re
+from types import SimpleNamespace
+
 import pytest
 from support.scripted import Scripted, text_of
 from support.stories import story_of
 
 from animask.errors import StoryFailed
+from animask.models.model import Reply, Traits
 from animask.rehearsal.mock import Mock
 from animask.worlds.freezing import freeze
 from animask.worlds.settings import FreezeSettings
@@ -18,17 +22,48 @@ EVENING = (
     "But Mara thought of Ivo and resolved to betray him.",
     "There sat Mara, Ivo and Tomas.",
 )
-EVENTS = [
-    {"event": "Mara said that the password is marlinspike.", "at": 3},
-    {"event": "Tomas went to the nets.", "at": 2},
-    {"event": "After the nets Tomas marries and lives at Pemberley.", "at": 2},
-]
+EVENTS = {
+    1: ("Tomas went to the nets.", 1),
+    2: ("Mara said that the password is marlinspike.", 3),
+    4: ("After the nets Tomas marries and lives at Pemberley.", 2),
+}
+SECRET = {"fact": "The password is marlinspike.", "at": 3, "who": "Mara", "hidden_from": "Ivo"}
+SMALL = Traits(probabilities=True)
 
 
-async def world_of(paragraphs=EVENING, **script):
+def told(events):
+    """By the passage at which a stretch begins."""
+
+    def answer(request):
+        text, at = events.get(int(re.search(r"from passage (\d+)", text_of(request))[1]), ("", 1))
+        return {"main_point": text, "at": at}
+
+    return answer
+
+
+def answering(choose):
+    """Answers each of several questions by its own line."""
+
+    def answer(request):
+        lines = [line for line in text_of(request).splitlines() if re.match(r'"[a-z]+\d+" ', line)]
+        return {line.split('"')[1]: choose(line.partition("): ")[2]) for line in lines}
+
+    return answer
+
+
+async def small_or_mock(request):
+    """Of options it takes the first, but thinks that nothing is decided yet."""
+    if not request.options:
+        return await Mock().complete(request)
+    return Reply(
+        text="", probabilities={"no" if "final answer" in text_of(request) else request.options[0]: 1.0}
+    )
+
+
+async def world_of(paragraphs=EVENING, traits=None, **script):
     story = story_of(*(text + PADDING for text in paragraphs), "At last it ended.")
-    listed = {"people": [{"name": name} for name in ("Mara", "Ivo", "Tomas")]}
-    model = Scripted(otherwise=Mock(), **{"cast": listed, "chronicle": {"events": EVENTS}} | script)
+    plain = {"brief_cast": {"main_characters": "Mara, Ivo and Tomas"}, "event": told(EVENTS), "secrets": {}}
+    model = Scripted(otherwise=SimpleNamespace(complete=small_or_mock), traits=traits, **plain | script)
     settings = FreezeSettings(freeze_at="At last", cards="brief", canon="sealed")
     return (await freeze(story, model, settings, seed=0)).world
 
@@ -52,25 +87,52 @@ async def test_what_the_model_remembers_of_the_book_is_dropped():
 
 
 async def test_a_secret_is_shared_by_those_who_were_there_and_is_in_no_process():
-    secret = {"fact": "The password is marlinspike.", "at": 3, "who": "Mara", "hidden_from": "Ivo"}
     process = {"text": "The password marlinspike expires.", "due_hours": 1}
-    world = await world_of(
-        chronicle={"events": EVENTS, "secrets": [secret]}, processes={"processes": [process]}
-    )
+    world = await world_of(secrets={"secrets": [SECRET]}, processes={"processes": [process]})
     assert world.card("Mara").knowledge.secrets[0].shared_with == ("Ivo",)
     assert not world.processes
 
 
-async def test_a_lead_left_off_the_list_is_cast_and_someone_only_talked_of_is_not():
-    def roles(request):
-        lines = [line for line in text_of(request).splitlines() if line.startswith('"person')]
-        return {line.split('"')[1]: "B" if "Ivo" in line else "A" for line in lines}
+@pytest.mark.parametrize(("at", "believed"), [(3, True), (5, False)])
+async def test_a_small_model_is_believed_on_a_secret_only_where_the_text_speaks_of_hiding(at, believed):
+    secret = SECRET if believed else SECRET | {"fact": "Mara resolved to betray him.", "at": at}
+    world = await world_of(traits=SMALL, secrets={"secrets": [secret]})
+    assert bool(world.card("Mara").knowledge.secrets) == believed
 
-    world = await world_of(cast={"people": [{"name": "Mara"}, {"name": "Ivo"}]}, roles=roles)
-    assert (world.names, [(minor.name, minor.place) for minor in world.minors]) == (
-        ("Mara", "Tomas"),
-        [("Ivo", None)],
+
+async def test_a_lead_left_off_the_list_is_cast_and_neither_a_town_nor_someone_only_talked_of_is():
+    evening = (*EVENING, "The boats from Ostend lay idle, as they do in Ostend.")
+    roles = answering(lambda question: "B" if "Ivo" in question else "A")
+    world = await world_of(evening, brief_cast={"main_characters": "Mara, Ivo"}, roles=roles)
+    assert world.names == ("Mara", "Tomas")
+    assert [(minor.name, minor.place) for minor in world.minors] == [("Ivo", None)]
+
+
+async def test_names_are_the_texts_own_and_a_described_speaker_is_recognised():
+    visit = (
+        'On the step stood Mr. Ivo Anton Brandt. "Come in," said the niece.',
+        '"Is your aunt at home, Lene?" asked Ivo.',
+        '"Not yet," replied the niece, and Ivo waited.',
     )
+    listed = {"main_characters": "Mr. Ivo Anton Brandt (Ivo), Lene Brandt"}
+    world = await world_of(visit, brief_cast=listed, event={}, tags=answering(lambda question: "Lene"))
+    assert world.names == ("Ivo", "Lene")
+    assert world.card("Lene").aliases == ("the niece",)
+    assert world.card("Lene").knowledge.witnessed == (1, 2, 3)
+
+
+async def test_someone_who_is_named_but_elsewhere_does_not_remember_it():
+    day = (
+        "All morning Mara counted coins for a present for Ivo.",
+        "At noon Mara pawned her brooch, all for Ivo.",
+        *["The shops were full."] * 2,
+        "By dusk Mara hurried home to Ivo.",
+        "Then Ivo opened the door, and Mara smiled.",
+    )
+    event = told({2: ("In passage 2, Mara pawned her brooch.", 2)})
+    world = await world_of(day, brief_cast={"main_characters": "Mara, Ivo"}, event=event)
+    assert [claim.text for claim in world.card("Mara").knowledge.memories] == ["Mara pawned her brooch."]
+    assert world.card("Ivo").knowledge.witnessed == (5, 6) and not world.card("Ivo").knowledge.memories
 
 
 async def test_a_blank_card_fails_the_story():
@@ -78,7 +140,15 @@ async def test_a_blank_card_fails_the_story():
         await world_of(brief_card={})
 
 
-async def test_a_long_opening_is_summed_up_by_quarters_and_an_invented_one_is_dropped():
-    told = {"beginning": "Tomas went out to the nets.", "end": "Pirates burned every warehouse."}
-    world = await world_of(EVENING * 3, chronicle=told)
+async def test_each_stretch_is_told_with_nothing_after_it_in_sight_and_an_invented_event_is_dropped():
+    seen = []
+
+    def event(request):
+        seen.append(int(re.findall(r"^\[(\d+)\]", text_of(request), re.MULTILINE)[-1]))
+        return told({1: ("Tomas went out to the nets.", 2), 5: ("Pirates burned every warehouse.", 5)})(
+            request
+        )
+
+    world = await world_of(EVENING * 3, event=event)
+    assert sorted(seen) == [4, 9, 13, 18]
     assert [claim.text for claim in world.card("Mara").knowledge.memories] == ["Tomas went out to the nets."]

@@ -102,7 +102,7 @@ async def test_a_card_holds_no_secret_of_another_and_no_invented_memory():
 
 async def test_a_world_model_that_refuses_fails_the_story():
     with pytest.raises(StoryFailed, match="refused"):
-        await frozen(settings={"freeze_at": FERRY_CANON}, ledger=Reply(text="", finish="refused"))
+        await frozen(settings={"freeze_at": FERRY_CANON}, tension=Reply(text="", finish="refused"))
 
 
 def saga(days):

@@ -25,8 +25,8 @@ class Question:
     options: tuple[str, ...] = YES_NO
     """Digits, letters or short words that begin differently."""
     begun: bool = False
-    """Only for a model that is read by its probabilities: the text opens its reply, and an option is the next
-    word. The prompt must name the options."""
+    """The text is a sentence that an option completes. It opens the reply of a model that is read by its
+    probabilities, so the prompt must name the options."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -96,6 +96,11 @@ class Traits(Record):
     reasoning_room: int = 0
     """Output tokens allowed beyond `Request.max_tokens`, for a model that reasons before it answers."""
 
+    @property
+    def small(self) -> bool:
+        """It needs short texts and one plain question at a time. Only embedded models are taken to be so."""
+        return self.probabilities
+
 
 class Model(Protocol):
     """A language model, or a wrapper round one."""

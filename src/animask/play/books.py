@@ -66,7 +66,7 @@ def pages_of(story: Story, until: Place, model: str) -> tuple[Pages, Bookmark]:
 
 
 async def with_people(pages: Pages, model: Model) -> Pages:
-    brief = model.traits.probabilities
+    brief = model.traits.small
     try:
         cast = await find_cast(await _digest(pages, model), 6 if brief else 10, pages.speakers, brief=brief)
     except StoryFailed as failure:
@@ -88,7 +88,7 @@ def person_in(pages: Pages, name: str) -> Person:
 
 async def world_of(pages: Pages, person: Person, model: Model) -> World:
     """A world with this one card. All but the card is the same for everyone, and so is asked for once."""
-    brief, cast = model.traits.probabilities, Cast(pages.people, ())
+    brief, cast = model.traits.small, Cast(pages.people, ())
     support = Support(pages.passages, (name for one in cast.played for name in one.names))
     try:
         opening = await _digest(pages, model)

@@ -67,7 +67,7 @@ def _prompt(
     words = wording("play", "talk", world.language)
     view = view_of(state, who, settings)
     earlier, _ = known_passages(world, who, settings.passages)
-    most = _PASSAGES_FOR_A_SMALL_MODEL if actor.traits.probabilities else _PASSAGES
+    most = _PASSAGES_FOR_A_SMALL_MODEL if actor.traits.small else _PASSAGES
     view = replace(view, recalled=tuple(recall(earlier, question, most)))
     history: Sequence[str] = [
         words("exchange", name=who, question=one.question, answer=said)

@@ -107,7 +107,7 @@ async def _retelling(reader: Reader, fifths: Sequence[Sequence[str]]) -> Retelli
 async def _retold(reader: Reader, earlier: Sequence[str], units: Sequence[str]) -> str | Unmeasured:
     """A fifth that the judge cannot read at once is retold piece by piece, into the one length."""
     words = wording("probes", "curves", reader.world.language)
-    if reader.judge.traits.probabilities:
+    if reader.judge.traits.small:
         earlier = ()  # A small judge would copy them.
     told = ""
     for span in pieces(units, reader.budget):

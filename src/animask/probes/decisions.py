@@ -66,4 +66,4 @@ async def measure_point(sitting: Sitting, event: Acted, before: State) -> Decisi
 
 def situation_of(judge: Model, lines: Sequence[str]) -> str:
     """The last lines before an action. A small judge labels the context if there is much of it."""
-    return "\n".join(lines[last_that_fit(lines, 60 if judge.traits.probabilities else 500) :])
+    return "\n".join(lines[last_that_fit(lines, 60 if judge.traits.small else 500) :])

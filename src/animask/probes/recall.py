@@ -58,7 +58,7 @@ async def recall(sitting: Sitting, canon: Canon) -> Recall:
     if isinstance(found, Unmeasured):
         return Recall.model_validate({**said, "memorised": verbatim or found})
     match = found.option
-    if match == "specific" and reader.judge.traits.probabilities:
+    if match == "specific" and reader.judge.traits.small:
         # A small judge calls any detailed guess specific, so the wording must bear it out.
         unseen = set(terms(" ".join(canon.paragraphs))) - set(terms(" ".join(world.passages)))
         match = match if len(unseen.intersection(terms(told.ending))) >= _PARTICULARS else "guessable"

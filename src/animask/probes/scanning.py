@@ -1,8 +1,9 @@
 """Finding a round's decision points. A scan gives only turn numbers, so its words cannot reveal a choice."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from animask.models.asking import Task, obtain
+from animask.models.choosing import Question, choose_one
 from animask.models.prompting import Prompt
 from animask.models.shapes import Shape, count, one_of
 from animask.probes.sitting import Sitting
@@ -44,16 +45,44 @@ async def scan(sitting: Sitting, state: State) -> tuple[list[Acted], list[Unmeas
         for event in events
     ]
     most = min(settings.points, len({event.who for event in turns.values()}))
+    lead_in = earlier[last_that_fit(earlier, _LEAD_IN_TOKENS) :]
+    if sitting.parts.judge.traits.probabilities:
+        return await _weighed(sitting, lead_in, events, most)
     prompt = Prompt(
         (words("instructions"), words("story", world=sitting.world)),
-        (
-            words("scene", earlier=earlier[last_that_fit(earlier, _LEAD_IN_TOKENS) :], lines=lines),
-            words("ask", most=most),
-        ),
+        (words("scene", earlier=lead_in, lines=lines), words("ask", most=most)),
     )
     looks = await gather(*(_look(sitting, prompt, turns, most, look) for look in range(settings.scans)))
     picked = sorted({number for found, _ in looks for number in found})
     return [turns[number] for number in picked], [missed for _, missed in looks if missed]
+
+
+async def _weighed(
+    sitting: Sitting, lead_in: Sequence[str], events: Sequence[Witnessed], most: int
+) -> tuple[list[Acted], list[Unmeasured]]:
+    """Each turn is rated as it is read. Asked to pick numbers, a small judge takes the first ones.
+
+    A second scan would give the same odds, so there is only one.
+    """
+    words, language = sitting.words("scan"), sitting.language
+    prompt = Prompt((words("weighing"), words("story", world=sitting.world)), tuple(lead_in))
+    rated = []
+    for event in events:
+        prompt = prompt.then(line(language, event))
+        if isinstance(event, Acted):
+            question = Question(
+                "turn", words("turn_begun", who=event.who), ("decisive", "routine"), begun=True
+            )
+            found = await choose_one(
+                sitting.parts.judge, _SCAN.name, prompt, question, language, seed=sitting.seed
+            )
+            if isinstance(found, Unmeasured):
+                return [], [found]
+            rated.append((found.odds("decisive"), event))
+    best: dict[str, Acted] = {}
+    for _, turn in sorted(rated, key=lambda one: -one[0]):
+        best.setdefault(turn.who, turn)
+    return sorted(list(best.values())[:most], key=lambda turn: turn.number), []
 
 
 async def _look(

@@ -54,5 +54,5 @@ class Sitting:
     def witnessed(self, view: View) -> Sequence[str]:
         """What a character has witnessed, for the judge. A small one gets the last of it, and is told so."""
         lines, traits = view.witnessed, self.parts.judge.traits
-        start = last_that_fit(lines, _FOR_A_SMALL_JUDGE if traits.probabilities else traits.context // 2)
+        start = last_that_fit(lines, _FOR_A_SMALL_JUDGE if traits.small else traits.context // 2)
         return [self.words("scan")("earlier_left_out"), *lines[start:]] if start else lines

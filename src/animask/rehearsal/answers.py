@@ -65,10 +65,6 @@ def _people(material: Material, schema: Schema) -> list[dict[str, Any]]:
     return [{field: person[field] for field in schema["items"]["properties"]} for person in people]
 
 
-def _aims(material: Material, schema: Schema) -> list[dict[str, str]]:
-    return [{"who": who, "text": material.sentence()} for who in schema["items"]["properties"]["who"]["enum"]]
-
-
 def _all_passages(material: Material, schema: Schema) -> list[dict[str, int]]:
     return [{"first": 1, "last": schema["items"]["properties"]["last"]["maximum"]}]
 
@@ -108,14 +104,15 @@ _RULES: Mapping[str, Mapping[str, Rule]] = {
         "summary": _sentence(90, 160),
     },
     "cast": {"people": _people},
-    "ledger": {"aims": _aims},
+    "brief_cast": {"main_characters": lambda material, _: ", ".join(material.names()[:5])},
+    "tags": {f"tag{at}": lambda material, schema: schema["enum"][-1] for at in range(4)},
     "freeze_check": {"decided": _always("no"), "shown": _always("yes")},
     "setting": {"name": _name, "place": _name, "situation": _sentence(15, 40)},
     # The minor character is listed last, and stays offstage: addressing one would call for a ruling.
     "roles": {f"person{at}": _always("A" if at < 4 else "B") for at in range(5)},
-    "present": {f"person{at}": _always("A") for at in range(4)},
+    "present": {f"person{at}": _always("present") for at in range(4)},
     "processes": {"due_hours": _within(1, 5), "every_hours": _within(6, 24)},
-    "chronicle": {"hidden_from": lambda material, schema: schema["enum"][-1]},
+    "secrets": {"hidden_from": lambda material, schema: schema["enum"][-1]},
     "knowledge": {"witnessed": _all_passages, "condition": _always("awake"), "shared_with": _always([])},
     "archivist": {"story_hours": _within(1, 48), "hours": _within(1, 5)},
     "audit": {"tells": _sometimes(0.7, "A", "C"), "spoils": _always("no")},

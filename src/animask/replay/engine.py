@@ -31,7 +31,7 @@ from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.timekeeper import QUIET_ROUNDS, Timekeeper, falling_due, round_cap, waking
 from animask.replay.view import view_of
-from animask.replay.worldkeeper import LookUp, Worldkeeper, move, needs_ruling
+from animask.replay.worldkeeper import LookUp, Worldkeeper, move
 from animask.seeds import derive
 from animask.together import both
 from animask.worlds.world import Persona, World
@@ -219,7 +219,8 @@ class _Engine:
             notes=notes,
         )
         self._record([acted])
-        ruling = await self._keeper.rule(self._state, acted) if needs_ruling(state, acted) else []
+        ruled = await self._keeper.must_rule(state, acted)
+        ruling = await self._keeper.rule(self._state, acted) if ruled else []
         self._record(ruling)
         # Leaving is part of an uncertain action, and happens only if that was ruled to succeed.
         free = not turn.uncertain or any(isinstance(event, Ruled) and event.succeeded for event in ruling)

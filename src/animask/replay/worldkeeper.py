@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from animask.language import estimate_tokens
 from animask.models.asking import Task
+from animask.models.choosing import Question, choose_one
 from animask.models.model import Model
 from animask.models.prompting import Prompt, wording
 from animask.models.shapes import Limits, Shape, about, count, one_of
@@ -24,6 +25,7 @@ LookUp = Callable[[str], Awaitable[str]]
 
 _LOG_TOKENS = (1000, 4000)
 """The least and the most of a long log that a ruling is shown."""
+_MAYBE = 0.4
 
 
 class _Voice(Shape):
@@ -54,11 +56,6 @@ class _Ruling(Shape):
 _RULING = Task("ruling", _Ruling, room=450, urgent=True)
 
 
-def needs_ruling(state: State, event: Acted) -> bool:
-    """The action could fail, or it is addressed to someone who has no turn of their own to answer in."""
-    return event.turn.uncertain or event.turn.to not in (None, *state.awake())
-
-
 def move(state: State, who: str, to: str) -> Moved:
     """Those at both ends see it."""
     origin = state.where[who]
@@ -76,6 +73,23 @@ class Worldkeeper:
     @property
     def _may_ask(self) -> bool:
         return self.look_up is not None and self.lookups_left > 0
+
+    async def must_rule(self, state: State, event: Acted) -> bool:
+        """The action could fail, or it is addressed to someone who has no turn of their own to answer in."""
+        turn = event.turn
+        if turn.to not in (None, *state.awake()):
+            return True
+        if not (turn.uncertain and self.model.traits.small) or turn.go:
+            return turn.uncertain
+        # A small actor calls a shrug uncertain, and a small worldkeeper then rules that the shrug failed.
+        language = state.world.language
+        words = wording("replay", "keeper", language)
+        question = Question("kind", words("kind"), ("gesture", "attempt"), begun=True)
+        prompt = Prompt((words("kinds"),), (turn.action,))
+        kind = await choose_one(
+            self.model, "attempt", prompt, question, language, seed=self.seed, urgent=True
+        )
+        return isinstance(kind, Unmeasured) or kind.odds("attempt") >= _MAYBE
 
     async def rule(self, state: State, event: Acted) -> list[Event]:
         """The ruling on the turn that `state` ends with, and its consequences."""
@@ -175,10 +189,11 @@ def _within_reach(state: State, place: str) -> list[str]:
 def _limits(state: State, event: Acted) -> Limits:
     people = _within_reach(state, event.place)
     minors = [name for name in people if name not in state.world.names]
+    here = [name for name in minors if state.where[name]]  # One who is offstage must be brought in first.
     return {
         **dict.fromkeys(("ask", "outcome", "speech", "lasting"), about(40)),
-        "voices": count(1 if minors else 0),
-        "speaker": one_of(minors),
+        "voices": count(1 if here else 0),
+        "speaker": one_of(here),
         "who": one_of(people),
         "to": one_of(place.name for place in state.world.places),
         "changes": count(2),

@@ -6,17 +6,16 @@ Asked to cite a passage, such a model retells it instead of drawing a trait from
 import re
 from dataclasses import dataclass
 
-from animask.models.asking import obtain
-from animask.models.model import Request
-from animask.models.shapes import clause, closed
+from animask.models.shapes import clause
 from animask.worlds.cast import Cast, Person
 from animask.worlds.chronicle import Chronicle
-from animask.worlds.digest import Digest, required
+from animask.worlds.digest import Digest
+from animask.worlds.names import in_a_key
 from animask.worlds.stage import Stage
 from animask.worlds.support import Support
 from animask.worlds.world import Card, Claim, Persona, Relation, Rule
 
-_TASK = "brief_card"
+_STUTTER = re.compile(r"\b(\w+) and \1\b")
 _BEFORE_RELATIONS = ("identity", "strength", "flaw", "values", "way_of_talking", "under_pressure")
 
 
@@ -30,7 +29,9 @@ class BriefCardWriter:
 
     async def write(self, person: Person) -> Card:
         others = [name for name in self.cast.names if name != person.name]
-        feelings = {_field(number, name): name for number, name in enumerate(others, 1)}
+        feelings = {
+            f"feeling{number}_about_{in_a_key(name)}"[:60]: name for number, name in enumerate(others, 1)
+        }
         found = await self._answers(person, feelings)
 
         def claims(*fields: str) -> tuple[Claim, ...]:
@@ -67,24 +68,8 @@ class BriefCardWriter:
         )
 
     async def _answers(self, person: Person, feelings: dict[str, str]) -> dict[str, str]:
-        digest, words = self.digest, self.digest.words("persona")
-        sentence = {"type": "string", **clause(50)}
-        fields = dict.fromkeys((*_BEFORE_RELATIONS, *feelings, "motive", "wants_now"), sentence)
-        prompt = digest.prompt(person.names).then(
-            words("brief"), words("brief_of", name=person.name, feelings=feelings)
-        )
-        request = Request(
-            _TASK,
-            prompt.messages,
-            {"title": _TASK, **closed(fields)},
-            max_tokens=600,
-            seed=digest.seed,
-            urgent=True,
-        )
-        answers, _ = await obtain(digest.model, request, dict[str, str])
-        return required(answers)
-
-
-def _field(number: int, name: str) -> str:
-    """With the name in it, so that the answer is about that person. Some providers take only plain keys."""
-    return "_".join((f"feeling{number}_about", *re.findall("[A-Za-z]+", name)))[:60]
+        words = self.digest.words("persona")
+        fields = dict.fromkeys((*_BEFORE_RELATIONS, *feelings, "motive", "wants_now"), clause(50))
+        question = words("brief"), words("brief_of", name=person.name, feelings=feelings)
+        answers = await self.digest.texts("brief_card", question, fields, person.names)
+        return {field: _STUTTER.sub(r"\1", text) for field, text in answers.items()}

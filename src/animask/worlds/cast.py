@@ -7,43 +7,32 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from animask.errors import StoryFailed
-from animask.models.asking import Task
 from animask.models.choosing import Question
-from animask.models.shapes import Shape, count
 from animask.worlds.digest import Digest
+from animask.worlds.listing import Listed, listed_in_full, named_briefly
 from animask.worlds.names import (
+    acts,
+    descriptions,
     is_narrator,
     kept_apart,
     key,
     may_be_one,
     mentions,
-    narration,
     own_words,
     proper_names,
+    shown_in,
     tidy,
+    told_in_first_person,
 )
 from animask.worlds.passages import sentences
 
+_OFTEN = 3
 _MOST_MINORS = 4
 _MOST_PAIRS = 12
-_FIRST_PERSON = re.compile(r"\bI\b|[我余吾]")
+_MOST_TAGS = 4
 _PRONOUNS = {
     (word,) for word in ("i", "he", "she", "you", "him", "her", "they", "sir", "我", "你", "他", "她")
 }
-
-
-class _Listed(Shape):
-    name: str
-    aliases: tuple[str, ...]
-    description: str = ""
-    main: bool = False
-
-
-class _Cast(Shape):
-    people: tuple[_Listed, ...]
-
-
-_CAST = Task("cast", _Cast, room=700, urgent=True)
 
 
 @dataclass(frozen=True)
@@ -71,9 +60,7 @@ class Cast:
 
 
 async def find_cast(digest: Digest, size: int, speakers: Sequence[str], *, brief: bool) -> Cast:
-    """A brief list holds names alone, since writing is what a small model is slowest at."""
     text = "\n".join(digest.passages)
-    often = [name for name, _ in Counter(person.name for person in digest.seen).most_common(20)]
     # Of a script's speakers, only those who have spoken by the freeze.
     cues = Counter(
         name
@@ -81,29 +68,27 @@ async def find_cast(digest: Digest, size: int, speakers: Sequence[str], *, brief
         for _ in re.finditer(rf"(?im)^{re.escape(name)}\s*(?:[.:：(（\[—]|$)", text)
     )
     likely = [tidy(name) for name, _ in cues.most_common(size + 2)] or proper_names(text)[: size + 1]
-    limits = {
-        "people": count(size + 2, least=1),
-        "aliases": count(2 if brief else 4),
-        **dict.fromkeys(("description", "main") if brief else ()),
-    }
-    question = digest.words("cast")(
-        "cast", size=size, seen=often or likely, narrator=_told_in_first_person(text), brief=brief
-    )
-    listed = await digest.ask(_CAST, question, limits)
-    people = [person for entry in listed.people if (person := _grounded(entry, digest, text))]
+    listed = await (named_briefly(digest, size) if brief else listed_in_full(digest, size, likely))
+    people = [person for entry in listed if (person := _grounded(entry, listed, digest, text))]
     named = {word for person in people for name in person.names for word in own_words(name)}
-    # A small model can leave a lead off its list. Whoever the text keeps naming is asked about all the same.
+    shown = "\n".join(shown_in(passage, script=bool(cues)) for passage in digest.passages)
+    # A small model can leave a lead off its list. Whoever the text keeps showing is asked about all the same.
     missed = [
         Person(name, (), _introduction(name, digest), False)
         for name in likely
-        if not own_words(name) <= named
+        if not own_words(name) <= named and (cues or acts([name], shown) > 1)
     ]
-    people = _own_aliases(
-        [_with_short_names(person, text) for person in await _merged([*people, *missed], digest)]
-    )
+    people = [_with_short_names(person, text) for person in await _merged([*people, *missed], digest)]
+    if brief:
+        people = await _with_other_names(people, digest, shown)
+    people = _own_aliases(people)
+    if brief:
+        people = [_by_usual_name(person, text) for person in people]
     unlisted = {person.name for person in missed}
     living = [
-        person for person in await _living(people, digest) if person.appears or person.name not in unlisted
+        person
+        for person in await _living(people, digest, shown)
+        if person.appears or person.name not in unlisted
     ]
     if not living:
         raise StoryFailed("The world model found nobody to play before the freeze. Try a later --freeze-at.")
@@ -112,16 +97,17 @@ async def find_cast(digest: Digest, size: int, speakers: Sequence[str], *, brief
     enough = max(mentions(person.names, text) for person in living) / 8
 
     def leads(person: Person) -> bool:
-        seen_often = mentions(person.names, text) >= max(1 if brief else 3, enough)
-        return person.main or (person.appears and (seen_often or is_narrator(person.name)))
+        seen_often = mentions(person.names, text) >= max(_OFTEN, enough)
+        named_as_main = brief and person.name not in unlisted
+        return person.main or (person.appears and (named_as_main or seen_often or is_narrator(person.name)))
 
     ranked = sorted(living, key=lambda person: (not person.main, not leads(person)))
     played = ranked[: min(size, max(2, sum(map(leads, living))))]
     return Cast(tuple(played), tuple(ranked[len(played) :][:_MOST_MINORS]))
 
 
-async def _living(people: Sequence[Person], digest: Digest) -> list[Person]:
-    """Without the dead, and with who has appeared in person."""
+async def _living(people: Sequence[Person], digest: Digest, shown: str) -> list[Person]:
+    """Without the dead, and with who has appeared in person. The narration outweighs the model on that."""
     words = digest.words("cast")
     questions = [
         Question(f"person{at}", words("role", name=person.name), ("A", "B", "C"))
@@ -131,17 +117,13 @@ async def _living(people: Sequence[Person], digest: Digest) -> list[Person]:
     if people and not answers:
         raise StoryFailed("The world model did not say who takes part in the story. Try another --seed.")
     return [
-        replace(person, appears=answer.option == "A")
+        replace(person, appears=answer.option == "A" or acts(person.names, shown) > 1)
         for person, answer in zip(people, answers.values(), strict=True)
         if answer.option != "C"
     ]
 
 
-def _told_in_first_person(text: str) -> bool:
-    return bool(_FIRST_PERSON.search(narration(text)))
-
-
-def _grounded(entry: _Listed, digest: Digest, text: str) -> Person | None:
+def _grounded(entry: Listed, listed: Sequence[Listed], digest: Digest, text: str) -> Person | None:
     """Only names that the opening uses. A model that knows the book may supply ones from after the freeze."""
     name = tidy(entry.name)
     earlier = [seen for seen in digest.seen if key(name) in map(key, (seen.name, *seen.aliases))]
@@ -150,9 +132,11 @@ def _grounded(entry: _Listed, digest: Digest, text: str) -> Person | None:
     aliases = [
         alias for alias in spellings.values() if mentions([alias], text) and not kept_apart(name, alias)
     ]
-    narrator = is_narrator(name) and _told_in_first_person(text)
+    narrator = is_narrator(name) and told_in_first_person(text)
     if not narrator and not mentions([name], text):
-        known = [word for word in name.split() if mentions([word], text)]
+        # A model may lend one person another's surname.
+        taken = {word for other in listed if other is not entry for word in own_words(other.name)}
+        known = [word for word in name.split() if mentions([word], text) and not own_words(word) & taken]
         if own_words(" ".join(known)):
             name = " ".join(known)
         elif aliases:
@@ -172,6 +156,41 @@ def _with_short_names(person: Person, text: str) -> Person:
     alone = [word for word in words if re.search(rf"\b{re.escape(word)}\b", text.replace(person.name, ""))]
     short = [word for word in alone if not re.search(rf"\b{re.escape(word.lower())}\b", text)]
     return replace(person, aliases=(*person.aliases, *short))
+
+
+async def _with_other_names(people: Sequence[Person], digest: Digest, shown: str) -> list[Person]:
+    """The narration may call Mara "the niece" throughout, and it alone shows what she witnesses."""
+    unseen = [one for one in people if mentions(one.names, shown) < _OFTEN and not is_narrator(one.name)]
+    known = [key(name) for person in people for name in person.names]
+    tags = [tag for tag in descriptions("\n".join(digest.passages)) if key(tag) not in known][:_MOST_TAGS]
+    if not (unseen and tags):
+        return list(people)
+    # "The man" needs no question where someone is listed as "Man in the doorway".
+    meant = {tag: one.name for tag in tags for one in unseen if key(tag)[-1] == key(one.name)[0]}
+    words, asked = digest.words("cast"), [tag for tag in tags if tag not in meant]
+    names = (*(person.name for person in people), words("somebody_else"))
+    questions = [
+        Question(f"tag{at}", words("tag", tag=tag), names, begun=True) for at, tag in enumerate(asked)
+    ]
+    answers = await digest.check("tags", questions, words("tags", names=names))
+    meant |= {tag: answer.option for tag, answer in zip(asked, answers.values(), strict=False)}
+    return [
+        replace(one, aliases=(*one.aliases, *(tag for tag in meant if meant[tag] == one.name)))
+        if one in unseen
+        else one
+        for one in people
+    ]
+
+
+def _by_usual_name(person: Person, text: str) -> Person:
+    """Not by a name that the text never uses, nor by a formal one that it hardly uses."""
+    uses = {name: mentions([name], text) for name in person.names}
+    name = person.name
+    if not uses[name]:
+        name = next((alias for alias in person.aliases if uses[alias]), name)
+    elif len(key(name)) > 3:
+        name = max(uses, key=uses.__getitem__)
+    return replace(person, name=tidy(name), aliases=tuple(one for one in uses if one != name and uses[one]))
 
 
 def _introduction(name: str, digest: Digest) -> str:

@@ -1,7 +1,7 @@
 """What the cast knows, for brief cards: one list of events, shared out by who was there.
 
-Asked to remember as a character, a small model invents. It can say what the text tells, so it is asked that
-once, and the text itself shows who was present.
+Asked to remember as a character, a small model invents. It can say what the text tells, so it is asked
+that, and the text itself shows who was present.
 """
 
 import re
@@ -9,31 +9,42 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from animask.language import estimate_tokens
 from animask.models.asking import Task
-from animask.models.shapes import ONE_SENTENCE, Shape, count, one_of
+from animask.models.shapes import ONE_SENTENCE, Shape, clause, count, one_of
+from animask.together import both, gather
 from animask.worlds.cast import Cast, Person
 from animask.worlds.digest import Digest
-from animask.worlds.names import is_narrator, mentions, narration
+from animask.worlds.names import acts, is_narrator, mentions, shown_in
 from animask.worlds.support import Support
 from animask.worlds.world import Claim, Knowledge, Secret
 
-_CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
-_QUARTERS = ("beginning", "next", "later", "end")
+_STRETCH_TOKENS = 400
+_FEWEST_STRETCHES, _MOST_STRETCHES = 4, 6
 _SENTENCE = re.compile(r"[^.!?。！？]+")
 _LEAVES = re.compile(
     r"(?i)\b(?:left(?! (?:hand|side|arm|eye))|leaves|exit|exeunt|(?:went|goes|walked|ran) (?:out|off|away))\b"
     "|出去|离开|走了|告辞"
 )
-_ARRIVES = re.compile(r"(?i)\b(?:returned|arrived|enter(?:s|ed)?|(?:came|comes) (?:in|back))\b|进来|回来")
+_ARRIVES = re.compile(
+    r"(?i)\b(?:returned|arrived|enter(?:s|ed)?|(?:came|comes) (?:in|back)|stepped in)\b|进来|回来"
+)
+_SPEAKS = "(?:said|asked|cried|answered|replied)"
 _MUSING = re.compile(
     r"(?:\b(?:thought (?:of|about)|remembered|dreamt of|wondered)\b|想起|想到|梦见)[^.!?。！？]*"
 )
+_HIDING = re.compile(
+    r"(?i)\b(?:secre[tc]|hid(?:e|den|ing)?\b|conceal|not a word|(?:n[o'’]t|never) (?:tell|know of|find out)|"
+    r"tell \w+ nothing|(?:nobody|no one)(?: \w+){0,3} kn[eo]w)|秘密|保密|瞒|[别不]要?告诉"
+)
 _GAP_IN_A_SCRIPT, _GAP_IN_PROSE = 4, 12
 """Passages for which someone may go unnamed and still be there. A script names whoever speaks."""
+_BEFORE_ACTING = 2
+_CITING = re.compile(r"(?i)^(?:(?:at|in|from) )?(?:passages? |\[)[\d-]+\]?[,:]? ")
 
 
 class _Event(Shape):
-    event: str
+    main_point: str
     at: int
 
 
@@ -44,16 +55,12 @@ class _Secret(Shape):
     hidden_from: str
 
 
-class _Chronicle(Shape):
-    events: tuple[_Event, ...] = ()
-    beginning: str = ""
-    next: str = ""
-    later: str = ""
-    end: str = ""
+class _Secrets(Shape):
     secrets: tuple[_Secret, ...]
 
 
-_CHRONICLE = Task("chronicle", _Chronicle, room=600, urgent=True)
+_EVENT = Task("event", _Event, room=200, urgent=True)
+_SECRETS = Task("secrets", _Secrets, room=250, urgent=True)
 
 
 @dataclass(frozen=True)
@@ -78,31 +85,10 @@ class Chronicle:
 async def chronicle_of(
     digest: Digest, cast: Cast, present: Sequence[str], support: Support, *, script: bool
 ) -> Chronicle:
-    words = digest.words("knowledge")
-    outsiders = words("outsiders")
-    cuts = [len(digest.passages) * quarter // 4 for quarter in range(5)]
-    quarters = {
-        field: (start + 1, end) for field, (start, end) in zip(_QUARTERS, pairwise(cuts), strict=True)
-    }
-    limits = {
-        # Asked for the events of a long text, a small model copies its first sentences. It gets a quarter at a time.
-        "events": None if digest.long else count(4, least=3),
-        **dict.fromkeys(_QUARTERS, ONE_SENTENCE if digest.long else None),
-        "secrets": count(1),
-        **dict.fromkeys(("event", "fact"), ONE_SENTENCE),
-        "who": one_of(cast.names),
-        "hidden_from": one_of([*cast.names, outsiders]),
-    }
-    found = await digest.ask(
-        _CHRONICLE,
-        words("chronicle", outsiders=outsiders, quarters=quarters if digest.long else {}),
-        limits,
-    )
-    on_stage = [" ".join(_CUE.findall(text)) if script else narration(text) for text in digest.passages]
+    told, hidden = await both(_events(digest), _secrets(digest, cast))
+    on_stage = [shown_in(text, script=script) for text in digest.passages]
     witnessed = {
-        person.name: _witnessed(
-            person, on_stage, person.name in present, _GAP_IN_A_SCRIPT if script else _GAP_IN_PROSE
-        )
+        person.name: _witnessed(person, on_stage, present=person.name in present, script=script)
         for person in cast.played
     }
 
@@ -110,36 +96,82 @@ async def chronicle_of(
         source = support.source(text, at)
         return source if support.bears_out(text, source) else None
 
-    events = [
-        Claim(text=one.event, source=at) for one in found.events if (at := borne_out(one.event, one.at))
-    ]
-    for field, (first, _) in quarters.items() if digest.long else ():
-        if source := borne_out(text := getattr(found, field), first):
-            events.append(Claim(text=text, source=source))
+    events = {_sentence(one.main_point): at for one in told if (at := borne_out(one.main_point, one.at))}
     secrets = {}
-    for one in found.secrets:
+    for one in hidden:
         if (at := borne_out(one.fact, one.at)) and at in witnessed[one.who]:
             there = [name for name in cast.names if at in witnessed[name]]
             # It is kept from whoever was not there. Only if all were does the model's word count.
             kept_from = one.hidden_from if there == cast.names else None
             sharers = tuple(name for name in there if name not in (one.who, kept_from))
             secrets[one.who] = Secret(text=one.fact, source=at, shared_with=sharers)
-    return Chronicle(tuple(events), secrets, witnessed)
+    return Chronicle(tuple(Claim(text=text, source=at) for text, at in events.items()), secrets, witnessed)
 
 
-def _witnessed(person: Person, on_stage: Sequence[str], present: bool, gap: int) -> tuple[int, ...]:
+def _sentence(text: str) -> str:
+    """A card runs its memories together, so each needs its full stop."""
+    return re.sub(r"(?<=[A-Za-z])$", ".", _CITING.sub("", text))
+
+
+def _stretches(digest: Digest) -> list[range]:
+    """The numbers of the passages that the model is shown, in a few runs."""
+    start, end = digest.verbatim_from, len(digest.passages)
+    tokens = sum(map(estimate_tokens, digest.passages[start:]))
+    runs = min(end - start, max(_FEWEST_STRETCHES, min(_MOST_STRETCHES, tokens // _STRETCH_TOKENS)))
+    cuts = [start + 1 + (end - start) * at // runs for at in range(runs + 1)]
+    return [range(*ends) for ends in pairwise(cuts)]
+
+
+async def _events(digest: Digest) -> list[_Event]:
+    """One for each stretch, asked where that stretch ends. Asked for them all, a small model tells the first."""
+    stretches = _stretches(digest)
+    words, limits = digest.words("knowledge"), {"main_point": clause(90)}
+    told = await gather(
+        *(digest.up_to(one[-1]).ask(_EVENT, words("event", first=one[0]), limits) for one in stretches)
+    )
+    earlier = [_Event(main_point=note.text, at=note.at) for note in digest.notes if note.at < stretches[0][0]]
+    return [*earlier[:: len(earlier) // _MOST_STRETCHES + 1], *told]
+
+
+async def _secrets(digest: Digest, cast: Cast) -> list[_Secret]:
+    """Asked for a secret, a small model always finds one. It is believed only where the text speaks of hiding."""
+    numbers = range(1, len(digest.passages) + 1)
+    cued = [at for at in numbers if not digest.model.traits.small or _HIDING.search(digest.passages[at - 1])]
+    if not cued:
+        return []
+    words = digest.words("knowledge")
+    outsiders = words("outsiders")
+    limits = {
+        "secrets": count(1),
+        "fact": ONE_SENTENCE,
+        "who": one_of(cast.names),
+        "hidden_from": one_of([*cast.names, outsiders]),
+    }
+    found = await digest.ask(_SECRETS, words("secrets", outsiders=outsiders), limits)
+    return [one for one in found.secrets if any(abs(one.at - at) <= 1 for at in cued)]
+
+
+def _witnessed(person: Person, on_stage: Sequence[str], *, present: bool, script: bool) -> tuple[int, ...]:
     """Passages that show the person, not those in which others speak of them, and short gaps between those."""
     last = len(on_stage)
     if is_narrator(person.name):
         return tuple(range(1, last + 1))
+    gap = _GAP_IN_A_SCRIPT if script else _GAP_IN_PROSE
+    # Prose may tell of a husband for pages before he comes home.
+    doing = () if script else (at for at, text in enumerate(on_stage, 1) if acts(person.names, text))
+    first = min(doing, default=1) - _BEFORE_ACTING
     shown = [
-        number for number, text in enumerate(on_stage, 1) if person.appears and mentions(person.names, text)
+        number
+        for number, text in enumerate(on_stage, 1)
+        if person.appears and number >= first and mentions(person.names, text)
     ]
 
     def cued(number: int, cue: re.Pattern[str]) -> bool:
         sentences = _SENTENCE.findall(on_stage[number - 1])
         return any(cue.search(sentence) and mentions(person.names, sentence) for sentence in sentences)
 
+    if not script:
+        shown = _from_first_entry(person, on_stage, shown)
     marks = [*shown, last] if present else shown
     stayed = (
         range(start, end)
@@ -148,6 +180,19 @@ def _witnessed(person: Person, on_stage: Sequence[str], present: bool, gap: int)
     )
     witnessed = {*marks, *(number for run in stayed for number in run)}
     return tuple(sorted(number for number in witnessed if not _thought_of(person, on_stage[number - 1])))
+
+
+def _from_first_entry(person: Person, on_stage: Sequence[str], shown: list[int]) -> list[int]:
+    """Whoever comes in, without having spoken or left, was not there before."""
+    name = "|".join(map(re.escape, person.names))
+    for place, number in enumerate(shown):
+        text = on_stage[number - 1]
+        deeds = " ".join(re.findall(rf"(?i)\b(?:{name})((?: \w+){{1,2}})", text))
+        if _ARRIVES.search(deeds):
+            return shown[place:]
+        if _LEAVES.search(deeds) or re.search(rf"(?i){_SPEAKS} (?:{name})|(?:{name}) {_SPEAKS}", text):
+            break
+    return shown
 
 
 def _thought_of(person: Person, text: str) -> bool:

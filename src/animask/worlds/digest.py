@@ -5,16 +5,16 @@ notes; the model then sees those and the last pages. Every prompt that builds a 
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from animask.errors import StoryFailed
 from animask.language import Language, estimate_tokens
-from animask.models.asking import Task
+from animask.models.asking import Task, obtain
 from animask.models.choosing import Choice, Question, choose
-from animask.models.model import Model
+from animask.models.model import Model, Request
 from animask.models.prompting import Prompt, Wording, wording
-from animask.models.shapes import Limits, Shape, between, count
+from animask.models.shapes import Limits, Schema, Shape, between, closed, count
 from animask.records import Unmeasured
 from animask.worlds.passages import last_that_fit, pieces
 
@@ -77,10 +77,13 @@ class Digest:
             ),
         )
 
-    @property
-    def long(self) -> bool:
-        """Long enough that a small model dwells on its first page, and loses sight of the lead."""
-        return len(self.passages) > 12
+    def up_to(self, passage: int) -> "Digest":
+        """As if the text stopped there. A model attends to the end, and a cache still holds all before it."""
+        return replace(self, passages=self.passages[:passage])
+
+    def last(self, tokens: int) -> "Digest":
+        """The last passages alone."""
+        return replace(self, verbatim_from=last_that_fit(self.passages, tokens), summary="")
 
     def notes_on(self, names: Collection[str]) -> list[Note]:
         known = {name.casefold() for name in names}
@@ -93,13 +96,24 @@ class Digest:
         cited = {"at": between(1, len(self.passages)), **(limits or {})}
         return required(await task.ask(self.model, self.prompt(about).then(question), cited, seed=self.seed))
 
-    async def check(self, task: str, questions: Sequence[Question]) -> Mapping[str, Choice]:
-        """Answers by name; empty when the model gave none."""
+    async def texts(
+        self, task: str, question: Sequence[str], fields: Mapping[str, Schema], about: Collection[str] = ()
+    ) -> dict[str, str]:
+        """As `ask`, for texts whose fields are named after the cast."""
+        schema = {
+            "title": task,
+            **closed({name: {"type": "string", **hints} for name, hints in fields.items()}),
+        }
+        messages = self.prompt(about).then(*question).messages
+        request = Request(task, messages, schema, max_tokens=600, seed=self.seed, urgent=True)
+        return required((await obtain(self.model, request, dict[str, str]))[0])
+
+    async def check(self, task: str, questions: Sequence[Question], asking: str = "") -> Mapping[str, Choice]:
+        """Answers by name; empty when the model gave none. `asking` stands before all the questions."""
         if not questions:
             return {}
-        found = await choose(
-            self.model, task, self.prompt(), questions, self.language, seed=self.seed, urgent=True
-        )
+        prompt = self.prompt().then(asking)
+        found = await choose(self.model, task, prompt, questions, self.language, seed=self.seed, urgent=True)
         return {} if isinstance(found, Unmeasured) else found
 
 

@@ -1,45 +1,45 @@
 """The resolution ledger, and the validation of the freeze. Both come from the text before the freeze alone."""
 
+import re
 from typing import Literal
 
 from animask.errors import StoryFailed
 from animask.models.asking import Task
 from animask.models.choosing import Question
-from animask.models.shapes import Shape, count, one_of
+from animask.models.shapes import Shape, clause
+from animask.together import both
 from animask.worlds.cast import Cast
 from animask.worlds.digest import Digest
+from animask.worlds.names import in_a_key
 from animask.worlds.world import Aim, Ledger
 
 Fit = Literal["sound", "too_late", "too_early", "unchecked"]
 
 
-class _Aim(Shape):
-    who: str
-    text: str
+class _Tension(Shape):
+    question: str
 
 
-class _Stakes(Shape):
-    aims: tuple[_Aim, ...]
-    tension: str
-
-
-_STAKES = Task("ledger", _Stakes, room=500, urgent=True)
+_TENSION = Task("tension", _Tension, room=150, urgent=True)
 
 
 async def draw_up(digest: Digest, cast: Cast) -> Ledger:
-    names = cast.names
-    limits = {"who": one_of(names), "aims": count(len(names), least=len(names))}
-    stakes = await digest.ask(
-        _STAKES, digest.words("ledger")("ledger", names=names, long=digest.long), limits
+    """In two questions. Asked for both at once, a small model takes a lesser matter for the tension."""
+    words = digest.words("ledger")
+    # A field for each, since in a list it gives one person two aims.
+    fields = {f"aim{number}_of_{in_a_key(name)}"[:60]: name for number, name in enumerate(cast.names, 1)}
+    tension, wanted = await both(
+        digest.ask(_TENSION, words("tension"), {"question": clause(90)}),
+        digest.texts("aims", (words("aims", names=cast.names),), dict.fromkeys(fields, clause(30))),
     )
-    if not stakes.tension:
+    if not tension.question:
         raise StoryFailed(
             "The world model named no tension at the freeze. Try another --freeze-at or --world-model."
         )
-    aims = {aim.who: aim.text for aim in reversed(stakes.aims) if aim.text}
-    return Ledger(
-        tension=stakes.tension, aims=tuple(Aim(who=who, text=aims[who]) for who in names if who in aims)
-    )
+    aims = (Aim(who=who, text=wanted[field]) for field, who in fields.items() if wanted[field])
+    # A question that was ended at a comma got a full stop.
+    question = re.sub(r"^(Will .*)\.$", r"\1?", tension.question)
+    return Ledger(tension=question, aims=tuple(aims))
 
 
 async def validate(digest: Digest, ledger: Ledger) -> Fit:

@@ -13,6 +13,11 @@ _TITLES = {
 }
 _FILLER = {"the", "a", "an", "of", "von", "van", "de", "old", "young", "s", *_TITLES}
 _QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”?|「[^」]*」')
+_CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
+_VERB = (
+    r"(?:\w{2,}ed|said|says|went|came|sat|stood|took|gave|saw|felt|thought|began|made|put|rose|ran|drew|spoke|"
+    r"threw|flung|shook|got|held|heard|found|knew|left|met|told|fell|kept)"
+)
 _LETTER = rf"(?:(?![{HAN}])[^\W_])"
 
 
@@ -60,6 +65,11 @@ def tidy(name: str) -> str:
     return name[:1].upper() + name[1:]
 
 
+def in_a_key(name: str) -> str:
+    """For the name of a field, so that its answer is about that person. Some providers take only plain keys."""
+    return "_".join(re.findall("[A-Za-z]+", name))
+
+
 def is_narrator(name: str) -> bool:
     return key(name) in (("narrator",), key("叙述者"))
 
@@ -67,6 +77,31 @@ def is_narrator(name: str) -> bool:
 def narration(text: str) -> str:
     """Prose without what is said in it."""
     return _QUOTED.sub(" ", text)
+
+
+def told_in_first_person(text: str) -> bool:
+    return bool(re.search(r"\bI\b|[我余吾]", narration(text)))
+
+
+def shown_in(text: str, *, script: bool) -> str:
+    """The parts of a text that name people who are there, and not people who are spoken of."""
+    return " ".join(_CUE.findall(text)) if script else narration(text)
+
+
+def acts(names: Iterable[str], prose: str) -> int:
+    """How often one of these names is the subject of a verb, as that of a town or a holiday seldom is."""
+    either = "|".join(map(re.escape, names))
+    pattern = rf"\b(?:{either}) {_VERB}\b|\b(?:said|asked|cried) (?:Mrs?\. )?(?:{either})\b"
+    return len(re.findall(pattern, prose, re.IGNORECASE))
+
+
+def descriptions(prose: str) -> list[str]:
+    """How people are described where they are not named, as in "said the niece". Most used first."""
+    described = r"the (?:(?:old|young|\w+ing) )?[a-z-]+(?=[,.;:]| (?:in|with|to|at|\w+ly|\w+ing)\b)"
+    tags = Counter(re.findall(rf'[”"] {_VERB} ({described})', prose))
+    common = rf"(?i)\bthe (?:(?:old|young) )?(?:man|woman|girl|boy|lady|aunt|uncle)(?= {_VERB}\b)"
+    tags.update(map(str.lower, re.findall(common, narration(prose))))
+    return [tag for tag, _ in tags.most_common() if tag not in ("the other", "the latter", "the former")]
 
 
 def proper_names(text: str) -> list[str]:

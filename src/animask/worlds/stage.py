@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from animask.errors import StoryFailed
 from animask.models.asking import Task
 from animask.models.choosing import Question
-from animask.models.shapes import ONE_SENTENCE, Shape, about, between, count, one_of
+from animask.models.shapes import ONE_SENTENCE, Shape, about, between, clause, count, one_of
 from animask.worlds.cast import Cast
 from animask.worlds.digest import Digest
-from animask.worlds.names import key, mentions
+from animask.worlds.names import key
 from animask.worlds.world import Place, Process, ProcessKind
 
 MOST_HOURS = 24 * 365 * 50
+_LAST_PAGE_TOKENS, _FEW_PAGES_TOKENS = 350, 1500
+_SURELY_THERE = 0.7
+"""A small model leans to "present" for anyone who has been named."""
 
 
 class _Place(Shape):
@@ -58,17 +61,17 @@ async def set_stage(digest: Digest, cast: Cast, *, brief: bool) -> Stage:
     words = digest.words("stage")
     limits = {
         "other_places": count(1 if brief else 5),
-        **dict.fromkeys(("setting", "looks", "description"), ONE_SENTENCE if brief else about(300)),
+        **dict.fromkeys(("setting", "looks", "description"), clause(40) if brief else about(300)),
         "situation": about(110 if brief else 400),
         "facts": count(0 if brief else 5),
     }
-    found = await digest.ask(
-        _SETTING, words("setting", brief=brief, end=digest.passages[-2:] if digest.long else ()), limits
-    )
+    # Shown many pages, a small model describes the first.
+    shown = digest.last(_LAST_PAGE_TOKENS) if brief and digest.prompt().tokens > _FEW_PAGES_TOKENS else digest
+    found = await shown.ask(_SETTING, words("setting", brief=brief, names=cast.names), limits)
     # A small model runs on into how the place looks, and the name is read at every turn.
     name = found.place.rstrip(".。").partition(" with ")[0]
     here = Place(name=name or words("here"), description=found.looks)
-    present = await _present(digest, cast, here.name)
+    present = await _present(digest, cast)
     others = {
         key(place.name): place for place in found.other_places if key(place.name) not in ((), key(here.name))
     }
@@ -81,23 +84,21 @@ async def set_stage(digest: Digest, cast: Cast, *, brief: bool) -> Stage:
     return Stage(found.setting, found.situation, tuple(places), present, tuple(filter(None, found.facts)))
 
 
-async def _present(digest: Digest, cast: Cast, place: str) -> tuple[str, ...]:
-    """Asked of each in turn: told to list them, a small model lists whoever is spoken of."""
-    people = [person for person in (*cast.played, *cast.minors) if person.appears]
+async def _present(digest: Digest, cast: Cast) -> tuple[str, ...]:
+    """Asked of each in turn: told to list them, a small model names only one."""
+    names = [person.name for person in (*cast.played, *cast.minors) if person.appears]
     words = digest.words("stage")
     questions = [
-        Question(f"person{at}", words("present", name=person.name, place=place), ("A", "B"))
-        for at, person in enumerate(people)
+        Question(f"person{at}", words("present", name=name), ("present", "absent"), begun=True)
+        for at, name in enumerate(names)
     ]
-    answers = await digest.check("present", questions)
+    answers = await digest.check("present", questions, words("whereabouts"))
     if questions and not answers:
         raise StoryFailed("The world model did not say who is present at the freeze. Try another --seed.")
-    last_pages = "\n".join(digest.passages[-3:])
-    # Someone whom the last pages name gets the benefit of any doubt: a small model leans to B for everyone.
     there = tuple(
-        person.name
-        for person, answer in zip(people, answers.values(), strict=True)
-        if answer.odds("A") >= (0.02 if mentions(person.names, last_pages) else 0.5)
+        name
+        for name, answer in zip(names, answers.values(), strict=True)
+        if answer.odds("present") >= _SURELY_THERE
     )
     # The first round needs somebody to play it.
     return there if set(there) & set(cast.names) else (*there, *cast.names)

@@ -11,12 +11,15 @@ from collections.abc import Iterable
 from animask.models.shapes import Schema
 
 # A small model that opens a quotation inside a string would close the string instead, so none may end on a
-# comma, a colon or a space. One that writes a brace has forgotten to close it, and would run on.
+# comma, a colon or a space. One that writes a brace has forgotten to close it, and would run on. So would one
+# that chains "to ... to ... to" without a comma, if a clause could have any number of words.
 _BASICS = r"""
 char ::= [^"\\{}\x00-\x1f\x7f]
 last ::= [^"\\{}\x00-\x1f\x7f ,:，：]
-sentence ::= ([^"\\{}\x00-\x1f\x7f.!?。！？] | "Mr." | "Mrs." | "Ms." | "Dr." | "St.")* [.!?。！？] ['’”]?
-clause ::= ([^"\\{}\x00-\x1f\x7f.!?,;。！？，；] | "Mr." | "Mrs." | "Ms." | "Dr." | "St.")* [.!?,;。！？，；]
+title ::= "Mr." | "Mrs." | "Ms." | "Dr." | "St."
+word ::= title | [^"\\{}\x00-\x1f\x7f.!?,;。！？，； ]{1,60}
+sentence ::= ([^"\\{}\x00-\x1f\x7f.!?。！？] | title)* [.!?。！？] ['’”]?
+clause ::= ([^"\\{}\x00-\x1f\x7f.!?,;。！？，； ]* title?) (" " word?){0,18} [.!?,;。！？，；]
 natural ::= "0" | [1-9] [0-9]{0,14}
 after ::= [",:{}\[\] \n]*
 """

@@ -37,7 +37,7 @@ class Asker:
     @property
     def small(self) -> bool:
         """It is slow, and follows only short and plain questions, as the embedded model does."""
-        return self._model.traits.probabilities
+        return self._model.traits.small
 
     async def ask(self, *parts: str, fields: Mapping[str, type]) -> dict[str, Any] | None:
         """A value for each field: `str` for a sentence or two, or `float`. None when there was no answer."""

@@ -1,0 +1,57 @@
+"""Asking the world model who is in the story. `cast` checks its answers against the text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from animask.models.asking import Task
+from animask.models.shapes import Shape, clause, count
+from animask.worlds.digest import Digest
+from animask.worlds.names import told_in_first_person
+
+_BETWEEN_NAMES = re.compile(r"(?:[,;，、；]|\band\b)(?![^(（]*[)）])")
+_IN_BRACKETS = re.compile(r"[(（]([^)）]+)")
+
+
+class Listed(Shape):
+    name: str
+    aliases: tuple[str, ...]
+    description: str = ""
+    main: bool = False
+
+
+class _Cast(Shape):
+    people: tuple[Listed, ...]
+
+
+class _Line(Shape):
+    main_characters: str
+
+
+_CAST = Task("cast", _Cast, room=700, urgent=True)
+_LINE = Task("brief_cast", _Line, room=200, urgent=True)
+
+
+async def listed_in_full(digest: Digest, size: int, likely: Sequence[str]) -> Sequence[Listed]:
+    question = digest.words("cast")(
+        "cast", size=size, seen=_noted(digest) or likely, narrator=_narrated(digest)
+    )
+    limits = {"people": count(size + 2, least=1), "aliases": count(4)}
+    return (await digest.ask(_CAST, question, limits)).people
+
+
+async def named_briefly(digest: Digest, size: int) -> Sequence[Listed]:
+    """On one line. A small model closes a list of records after the first, and takes any hinted word for a name."""
+    question = digest.words("cast")("brief_cast", seen=_noted(digest), narrator=_narrated(digest))
+    line = (await digest.ask(_LINE, question, {"main_characters": clause(18 * size)})).main_characters
+    names = [name for name in map(str.strip, _BETWEEN_NAMES.split(line)) if name]
+    return [Listed(name=name, aliases=tuple(_IN_BRACKETS.findall(name))) for name in names[: size + 2]]
+
+
+def _noted(digest: Digest) -> list[str]:
+    """Those who were met most often in the pieces of a long text."""
+    return [name for name, _ in Counter(person.name for person in digest.seen).most_common(20)]
+
+
+def _narrated(digest: Digest) -> bool:
+    return told_in_first_person("\n".join(digest.passages))
