@@ -2,11 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
-.PHONY: demo bench test lint constraints
+.PHONY: demo findings bench test lint constraints
 
 # The main job on the bundled story, with the embedded model. Pass flags in ARGS.
 demo: .venv/installed
 	$(BIN)/animask demo $(ARGS)
+
+# The tables and figures of docs/findings.md, from the bundles in studies/findings. It calls no model.
+findings: .venv/installed
+	@$(BIN)/python -m studies.findings.page $(ARGS)
 
 # Speed and prompt caching, against a loopback server. ARGS="cache cpu" picks rows, and ARGS=--help lists them.
 bench: .venv/installed

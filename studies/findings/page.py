@@ -1,0 +1,77 @@
+"""Make the tables and figures of docs/findings.md again from the bundles. No model is called."""
+
+import argparse
+import re
+from functools import partial
+from pathlib import Path
+
+import animask
+from animask.report import charts, drawing
+from animask.report.figures import plots
+from studies.findings.evidence import Evidence
+from studies.findings.tables import TABLES
+
+HERE = Path(__file__).parent
+PAGE = HERE.parents[1] / "docs" / "findings.md"
+
+_SLOT = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def with_tables(page: str, found: Evidence) -> str:
+    """The page's own words stay. What stands in its slots is replaced."""
+
+    def filled(slot: re.Match[str]) -> str:
+        rows = [
+            f"| {' | '.join(str(cell).replace('|', '/') for cell in row)} |\n"
+            for row in TABLES[slot[2]](found)
+        ]
+        rule = ["|---" * (heading.count("|") - 1) + "|\n" for heading in rows[:1]]
+        return "".join((slot[1], *rows[:1], *rule, *rows[1:], slot[3]))
+
+    return _SLOT.sub(filled, page)
+
+
+def figures(found: Evidence) -> dict[str, str]:
+    """SVG, by file name."""
+    titles = {story.name: story.title for story in found.results.stories}
+    rows = [charts.Row(titles[one.story], one.decisions.net_shift) for one in found.plain.by_story]
+    shifts = partial(
+        charts.forest,
+        [charts.Row("All stories", found.plain.decisions.net_shift), *rows],
+        "gap",
+        "Levels bolder",
+    )
+    note = ("95% intervals: across stories in the first row,", "and for a story's own points in the others.")
+    curves = next(plot for plot in plots(found.results, _short) if plot.name == "curves")
+    return {
+        "findings-curves.svg": drawing.svg(curves.build, title=curves.title, subtitle=curves.notes),
+        "findings-shift.svg": drawing.svg(
+            shifts, title="Net shift: with the persona minus without", subtitle=note
+        ),
+    }
+
+
+def _short(label: str) -> str:
+    return label.rpartition("/")[2]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m studies.findings.page", description=__doc__)
+    parser.add_argument("--bundles", type=Path, default=HERE, help="the folder of the bundles")
+    parser.add_argument(
+        "--page", type=Path, default=PAGE, help="the page; its figures go to `images` beside it"
+    )
+    asked = parser.parse_args()
+    try:
+        found = Evidence.of(sorted(asked.bundles.glob("*.zip")))
+    except animask.AnimaskError as error:
+        parser.exit(2, f"{asked.bundles}: {error}\n")
+    asked.page.write_text(with_tables(asked.page.read_text("utf-8"), found), "utf-8")
+    (images := asked.page.parent / "images").mkdir(exist_ok=True)
+    for name, drawn in figures(found).items():
+        (images / name).write_text(drawn, "utf-8")
+    print(f"Wrote {asked.page} and its figures, from {len(found.results.stories)} stories.")
+
+
+if __name__ == "__main__":
+    main()

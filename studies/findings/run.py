@@ -1,0 +1,37 @@
+"""Run the study story by story, and write each story's bundle as soon as it is finished."""
+
+import argparse
+from pathlib import Path
+
+import animask
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    study = animask.Study.from_file(HERE / "study.toml")
+    sources = {source.name: source for source in study.sources}
+    parser = argparse.ArgumentParser(prog="python -m studies.findings.run", description=__doc__)
+    parser.add_argument("texts", type=Path, help="the folder that holds the stories of study.toml")
+    parser.add_argument(
+        "--only", nargs="+", choices=list(sources), metavar="NAME", help="some of the stories"
+    )
+    parser.add_argument(
+        "--out", type=Path, default=Path("animask-findings"), help="for the journals and reports"
+    )
+    parser.add_argument("--bundles", type=Path, default=HERE, help="for the bundles")
+    parser.add_argument("--model", default=study.model, help="another model, such as mock:any")
+    asked = parser.parse_args()
+
+    for name in asked.only or sources:
+        source = sources[name].model_copy(update={"path": asked.texts / Path(sources[name].path).name})
+        folder = asked.out / str(name)
+        try:
+            animask.run(study.overridden({"stories": [source], "model": asked.model, "out": folder}))
+            animask.export(folder, format="bundle-no-text", out=asked.bundles / f"{name}.zip")
+        except animask.AnimaskError as error:
+            parser.exit(2, f"{name}: {error}\n")
+
+
+if __name__ == "__main__":
+    main()
