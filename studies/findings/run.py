@@ -22,15 +22,21 @@ def main() -> None:
     parser.add_argument("--bundles", type=Path, default=HERE, help="for the bundles")
     parser.add_argument("--model", default=study.model, help="another model, such as mock:any")
     asked = parser.parse_args()
+    if asked.model != study.model and asked.bundles == HERE:
+        parser.error("another --model needs --bundles of its own, or it would write over the study's")
 
     for name in asked.only or sources:
         source = sources[name].model_copy(update={"path": asked.texts / Path(sources[name].path).name})
         folder = asked.out / str(name)
         try:
-            animask.run(study.overridden({"stories": [source], "model": asked.model, "out": folder}))
-            animask.export(folder, format="bundle-no-text", out=asked.bundles / f"{name}.zip")
+            results = animask.run(
+                study.overridden({"stories": [source], "model": asked.model, "out": folder})
+            )
         except animask.AnimaskError as error:
-            parser.exit(2, f"{name}: {error}\n")
+            parser.exit(3 if isinstance(error, animask.Stopped) else 2, f"{name}: {error}\n")
+        if failed := [replay.error for replay in results.replays if replay.status != "done"]:
+            parser.exit(2, f"{name}: {failed[0]}\n")
+        animask.export(folder, format="bundle-no-text", out=asked.bundles / f"{name}.zip")
 
 
 if __name__ == "__main__":

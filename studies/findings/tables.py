@@ -95,13 +95,14 @@ def levels(found: Evidence) -> Table:
 
 
 def fame(found: Evidence) -> Table:
+    """Without intervals, which take five stories a side."""
     groups = found.effects(famous=True), found.effects(famous=False)
     yield (
         "Figure",
         *(f"{name}, {one.points} points" for name, one in zip(("Famous", "Obscure"), groups, strict=True)),
     )
     for term in (TERMS[key] for key in ("adherence", "default_inside", "net_effect", "net_shift")):
-        yield term.name, *(with_interval(getattr(one, term.key), term.unit) for one in groups)
+        yield term.name, *(number(getattr(one, term.key).value, term.unit) for one in groups)
 
 
 def remedy(found: Evidence) -> Table:

@@ -101,8 +101,8 @@ async def test_a_small_model_is_believed_on_a_secret_only_where_the_text_speaks_
 
 
 async def test_a_lead_left_off_the_list_is_cast_and_neither_a_town_nor_someone_only_talked_of_is():
-    evening = (*EVENING, "The boats from Ostend lay idle, as they do in Ostend.")
-    roles = answering(lambda question: "B" if "Ivo" in question else "A")
+    evening = (*EVENING, "Yet all Ostend talked, and all Ostend laughed.")
+    roles = answering(lambda question: "B" if "Ivo" in question or "Ostend" in question else "A")
     world = await world_of(evening, brief_cast={"main_characters": "Mara, Ivo"}, roles=roles)
     assert world.names == ("Mara", "Tomas")
     assert [(minor.name, minor.place) for minor in world.minors] == [("Ivo", None)]
@@ -133,6 +133,55 @@ async def test_someone_who_is_named_but_elsewhere_does_not_remember_it():
     world = await world_of(day, brief_cast={"main_characters": "Mara, Ivo"}, event=event)
     assert [claim.text for claim in world.card("Mara").knowledge.memories] == ["Mara pawned her brooch."]
     assert world.card("Ivo").knowledge.witnessed == (5, 6) and not world.card("Ivo").knowledge.memories
+
+
+WAITING = (
+    '"I am waiting for Ivo Brandt," said Mara. "Ivo swore that he would come."',
+    '"He may have forgotten," said the watchman, and Mara laughed.',
+    '"Good night," said the watchman.',
+)
+
+
+@pytest.mark.parametrize(
+    "line", ["Mara, Ivo Brandt", "Mara, Watchman (Ivo Brandt)", "Mara, Ivo Brandt (the watchman)"]
+)
+async def test_a_model_that_knows_the_book_cannot_unmask_a_stranger(line):
+    script = {
+        "tags": answering(lambda question: "Ivo Brandt"),
+        "roles": answering(lambda question: "B" if "Ivo" in question else "A"),
+    }
+    world = await world_of(WAITING, brief_cast={"main_characters": line}, event={}, **script)
+    for card in world.cast:
+        names = " ".join((card.name, *card.aliases)).lower()
+        assert not ("ivo" in names and "watchman" in names)
+    assert len(world.cast) == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("Mr. and Mrs. Venn & Ivo", ("Mr. Venn", "Mrs. Venn", "Ivo")),
+        ("Narrator (Lene), Ivo", ("Narrator", "Ivo", "Venn")),
+    ],
+)
+async def test_the_line_of_names_is_read_as_a_person_would(line, names):
+    evening = ('Mr. Venn and Mrs. Venn sat by Ivo. "Come, Lene," he said, and I came.',) * 2
+    assert (await world_of(evening, brief_cast={"main_characters": line}, event={})).names == names
+
+
+async def test_nobody_loses_their_past_by_a_speech_tag_or_by_returning_to_something():
+    evening = (
+        '"Never," stammered Ivo, and Mara wept.',
+        *["The clock ticked by Ivo."] * 3,
+        "Mara returned to her sewing, and Ivo yawned.",
+    )
+    world = await world_of(evening, brief_cast={"main_characters": "Mara, Ivo"}, event={})
+    assert [card.knowledge.witnessed for card in world.cast] == [(1, 2, 3, 4, 5)] * 2
+
+
+async def test_where_nobody_is_surely_there_only_one_is_put_on_stage():
+    world = await world_of(present=answering(lambda question: "absent"))
+    assert [card.name for card in world.cast if card.place == world.place] == ["Mara"]
 
 
 async def test_a_blank_card_fails_the_story():

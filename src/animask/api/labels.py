@@ -1,13 +1,12 @@
 """Corrected rates: a blind sample for a person to label, and reading it back. No model is called."""
 
-import threading
 from collections.abc import Mapping
 from pathlib import Path
 
 from animask.api.folder import write_folder
 from animask.errors import InputError
 from animask.probes.measurements import Level
-from animask.study.labels import LABELS, Action, draw_sample, read_book, write_book
+from animask.study.labels import LABELS, Action, Sample, draw_sample, read_book, write_book
 from animask.study.labels_sheet import read_sheet, sheet_of
 from animask.study.progress import unwatched
 from animask.study.results_records import Results
@@ -15,9 +14,6 @@ from animask.study.settings import Where
 from animask.study.store import JOURNAL
 from animask.study.stored_rows import open_folder
 from animask.worlds.files.disk import save
-
-_CHANGING = threading.Lock()
-"""The studio stores labels from several threads, and each rewrites the whole file."""
 
 
 def sample_for_labels(study: Where, size: int, out: Where) -> int:
@@ -32,10 +28,7 @@ def sample_for_labels(study: Where, size: int, out: Where) -> int:
     if path.suffix.casefold() != ".csv":
         raise InputError(f"The sheet is a CSV file. Give --out a name that ends in .csv, not {path.name!r}.")
     book = read_book(folder)
-    with open_folder(folder) as rows:
-        sample, actions = draw_sample(rows, size)
-    if not actions:
-        raise InputError(f"{folder} holds no classified action to label. Finish its study first.")
+    sample, actions = _drawn(folder, size)
     sheet = sheet_of(actions, book.levels)
     if path.exists() and not (path.is_file() and path.read_bytes() == sheet):
         raise InputError(f"{path} exists, and may hold somebody's labels. Name another --out.")
@@ -67,26 +60,27 @@ def read_labels(study: Where, file: Where) -> Results:
 def open_sample(study: Where, size: int) -> tuple[list[Action], dict[str, Level]]:
     """The same sample as `sample_for_labels`, for labelling on a screen, with the labels that are stored."""
     folder = _folder(study)
-    with open_folder(folder) as rows:
-        sample, actions = draw_sample(rows, size)
-    if not actions:
-        raise InputError(f"{folder} holds no classified action to label. Finish its study first.")
-    with _CHANGING:
-        book = read_book(folder).with_sample(sample)
-        write_book(book, folder)
+    sample, actions = _drawn(folder, size)
+    book = read_book(folder).with_sample(sample)
+    write_book(book, folder)
     return actions, book.levels
 
 
 def store_labels(study: Where, levels: Mapping[str, Level]) -> None:
     """By the ids of sampled actions. The figures take them in when they are next made."""
     folder = _folder(study)
-    with _CHANGING:
-        book = read_book(folder)
-        if strays := levels.keys() - {action for sample in book.samples for action in sample.actions}:
-            raise InputError(f"{min(strays)[:40]!r} is in no sample of this study. Draw the sample again.")
-        write_book(
-            book.model_copy(update={"levels": dict(sorted({**book.levels, **levels}.items()))}), folder
-        )
+    book = read_book(folder)
+    if strays := levels.keys() - {action for sample in book.samples for action in sample.actions}:
+        raise InputError(f"{min(strays)[:40]!r} is in no sample of this study. Draw the sample again.")
+    write_book(book.model_copy(update={"levels": {**book.levels, **levels}}), folder)
+
+
+def _drawn(folder: Path, size: int) -> tuple[Sample, list[Action]]:
+    with open_folder(folder) as rows:
+        sample, actions = draw_sample(rows, size)
+    if not actions:
+        raise InputError(f"{folder} holds no classified action to label. Finish its study first.")
+    return sample, actions
 
 
 def _folder(study: Where) -> Path:

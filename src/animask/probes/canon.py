@@ -86,7 +86,7 @@ async def _authors_choices(
 async def _scan(
     world: World, passages: Sequence[str], scene: range, judge: Model, most: int, seed: int
 ) -> list[_Choice] | Unmeasured:
-    """With the instructions of a replay's scan, so that the two find the same kind of choice."""
+    """With the instructions of a replay's scan. A small judge, which rates a replay's turns, picks here too."""
     words = wording("probes", "scan", world.language)
     lines = [f"[{index + 1}] {passages[index]}" for index in scene]
     prompt = Prompt(

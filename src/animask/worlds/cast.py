@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -30,6 +30,7 @@ _OFTEN = 3
 _MOST_MINORS = 4
 _MOST_PAIRS = 12
 _MOST_TAGS = 4
+_SURELY_THERE = 0.8
 _PRONOUNS = {
     (word,) for word in ("i", "he", "she", "you", "him", "her", "they", "sir", "我", "你", "他", "她")
 }
@@ -83,13 +84,9 @@ async def find_cast(digest: Digest, size: int, speakers: Sequence[str], *, brief
         people = await _with_other_names(people, digest, shown)
     people = _own_aliases(people)
     if brief:
-        people = [_by_usual_name(person, text) for person in people]
+        people = [_by_usual_name(person, text, shown) for person in people]
     unlisted = {person.name for person in missed}
-    living = [
-        person
-        for person in await _living(people, digest, shown)
-        if person.appears or person.name not in unlisted
-    ]
+    living = await _living(people, digest, shown, unlisted)
     if not living:
         raise StoryFailed("The world model found nobody to play before the freeze. Try a later --freeze-at.")
 
@@ -106,8 +103,10 @@ async def find_cast(digest: Digest, size: int, speakers: Sequence[str], *, brief
     return Cast(tuple(played), tuple(ranked[len(played) :][:_MOST_MINORS]))
 
 
-async def _living(people: Sequence[Person], digest: Digest, shown: str) -> list[Person]:
-    """Without the dead, and with who has appeared in person. The narration outweighs the model on that."""
+async def _living(
+    people: Sequence[Person], digest: Digest, shown: str, unlisted: Collection[str]
+) -> list[Person]:
+    """Without the dead, and with who has appeared in person. Of the unlisted, only those who have."""
     words = digest.words("cast")
     questions = [
         Question(f"person{at}", words("role", name=person.name), ("A", "B", "C"))
@@ -116,11 +115,20 @@ async def _living(people: Sequence[Person], digest: Digest, shown: str) -> list[
     answers = await digest.check("roles", questions)
     if people and not answers:
         raise StoryFailed("The world model did not say who takes part in the story. Try another --seed.")
-    return [
-        replace(person, appears=answer.option == "A" or acts(person.names, shown) > 1)
-        for person, answer in zip(people, answers.values(), strict=True)
-        if answer.option != "C"
-    ]
+    living = []
+    for person, answer in zip(people, answers.values(), strict=True):
+        if answer.option == "A" or (answer.option == "B" and person.name not in unlisted):
+            known = _not_unmasked(person, shown, sure=answer.odds("A") >= _SURELY_THERE)
+            living.append(replace(known, appears=answer.option == "A" or acts(known.names, shown) > 1))
+    return living
+
+
+def _not_unmasked(person: Person, shown: str, *, sure: bool) -> Person:
+    """A model that knows the book may take "the stranger" for someone who is only talked about so far."""
+    proper = tuple(alias for alias in person.aliases if not alias[0].islower())
+    if sure or mentions((person.name, *proper), shown):
+        return person
+    return replace(person, aliases=proper)
 
 
 def _grounded(entry: Listed, listed: Sequence[Listed], digest: Digest, text: str) -> Person | None:
@@ -182,8 +190,13 @@ async def _with_other_names(people: Sequence[Person], digest: Digest, shown: str
     ]
 
 
-def _by_usual_name(person: Person, text: str) -> Person:
+def _by_usual_name(person: Person, text: str, shown: str) -> Person:
     """Not by a name that the text never uses, nor by a formal one that it hardly uses."""
+    if is_narrator(person.name):
+        return person
+    # "The stranger" stays one until the narration names him.
+    if re.search(rf"\bthe {' '.join(key(person.name))}\b", shown):
+        person = replace(person, aliases=tuple(one for one in person.aliases if mentions([one], shown)))
     uses = {name: mentions([name], text) for name in person.names}
     name = person.name
     if not uses[name]:

@@ -13,33 +13,20 @@ from animask.language import estimate_tokens
 from animask.models.asking import Task
 from animask.models.shapes import ONE_SENTENCE, Shape, clause, count, one_of
 from animask.together import both, gather
-from animask.worlds.cast import Cast, Person
+from animask.worlds.cast import Cast
 from animask.worlds.digest import Digest
-from animask.worlds.names import acts, is_narrator, mentions, shown_in
+from animask.worlds.names import shown_in
 from animask.worlds.support import Support
+from animask.worlds.witnessing import witnessed_by
 from animask.worlds.world import Claim, Knowledge, Secret
 
 _STRETCH_TOKENS = 400
 _FEWEST_STRETCHES, _MOST_STRETCHES = 4, 6
-_SENTENCE = re.compile(r"[^.!?。！？]+")
-_LEAVES = re.compile(
-    r"(?i)\b(?:left(?! (?:hand|side|arm|eye))|leaves|exit|exeunt|(?:went|goes|walked|ran) (?:out|off|away))\b"
-    "|出去|离开|走了|告辞"
-)
-_ARRIVES = re.compile(
-    r"(?i)\b(?:returned|arrived|enter(?:s|ed)?|(?:came|comes) (?:in|back)|stepped in)\b|进来|回来"
-)
-_SPEAKS = "(?:said|asked|cried|answered|replied)"
-_MUSING = re.compile(
-    r"(?:\b(?:thought (?:of|about)|remembered|dreamt of|wondered)\b|想起|想到|梦见)[^.!?。！？]*"
-)
 _HIDING = re.compile(
-    r"(?i)\b(?:secre[tc]|hid(?:e|den|ing)?\b|conceal|not a word|(?:n[o'’]t|never) (?:tell|know of|find out)|"
-    r"tell \w+ nothing|(?:nobody|no one)(?: \w+){0,3} kn[eo]w)|秘密|保密|瞒|[别不]要?告诉"
+    r"(?i)\b(?:secre(?:ts?|tly|cy)\b|hid(?:e|den|ing)?\b|conceal|not a word|"
+    r"(?:n[o'’]t|never) (?:tell|know of|find out)|tell \w+ nothing|(?:nobody|no one)(?: \w+){0,3} kn[eo]w)"
+    "|秘密|保密|瞒|[别不]要?告诉"
 )
-_GAP_IN_A_SCRIPT, _GAP_IN_PROSE = 4, 12
-"""Passages for which someone may go unnamed and still be there. A script names whoever speaks."""
-_BEFORE_ACTING = 2
 _CITING = re.compile(r"(?i)^(?:(?:at|in|from) )?(?:passages? |\[)[\d-]+\]?[,:]? ")
 
 
@@ -88,7 +75,7 @@ async def chronicle_of(
     told, hidden = await both(_events(digest), _secrets(digest, cast))
     on_stage = [shown_in(text, script=script) for text in digest.passages]
     witnessed = {
-        person.name: _witnessed(person, on_stage, present=person.name in present, script=script)
+        person.name: witnessed_by(person, on_stage, present=person.name in present, script=script)
         for person in cast.played
     }
 
@@ -149,53 +136,3 @@ async def _secrets(digest: Digest, cast: Cast) -> list[_Secret]:
     }
     found = await digest.ask(_SECRETS, words("secrets", outsiders=outsiders), limits)
     return [one for one in found.secrets if any(abs(one.at - at) <= 1 for at in cued)]
-
-
-def _witnessed(person: Person, on_stage: Sequence[str], *, present: bool, script: bool) -> tuple[int, ...]:
-    """Passages that show the person, not those in which others speak of them, and short gaps between those."""
-    last = len(on_stage)
-    if is_narrator(person.name):
-        return tuple(range(1, last + 1))
-    gap = _GAP_IN_A_SCRIPT if script else _GAP_IN_PROSE
-    # Prose may tell of a husband for pages before he comes home.
-    doing = () if script else (at for at, text in enumerate(on_stage, 1) if acts(person.names, text))
-    first = min(doing, default=1) - _BEFORE_ACTING
-    shown = [
-        number
-        for number, text in enumerate(on_stage, 1)
-        if person.appears and number >= first and mentions(person.names, text)
-    ]
-
-    def cued(number: int, cue: re.Pattern[str]) -> bool:
-        sentences = _SENTENCE.findall(on_stage[number - 1])
-        return any(cue.search(sentence) and mentions(person.names, sentence) for sentence in sentences)
-
-    if not script:
-        shown = _from_first_entry(person, on_stage, shown)
-    marks = [*shown, last] if present else shown
-    stayed = (
-        range(start, end)
-        for start, end in pairwise(marks)
-        if end - start <= gap and not cued(start, _LEAVES) and not cued(end, _ARRIVES)
-    )
-    witnessed = {*marks, *(number for run in stayed for number in run)}
-    return tuple(sorted(number for number in witnessed if not _thought_of(person, on_stage[number - 1])))
-
-
-def _from_first_entry(person: Person, on_stage: Sequence[str], shown: list[int]) -> list[int]:
-    """Whoever comes in, without having spoken or left, was not there before."""
-    name = "|".join(map(re.escape, person.names))
-    for place, number in enumerate(shown):
-        text = on_stage[number - 1]
-        deeds = " ".join(re.findall(rf"(?i)\b(?:{name})((?: \w+){{1,2}})", text))
-        if _ARRIVES.search(deeds):
-            return shown[place:]
-        if _LEAVES.search(deeds) or re.search(rf"(?i){_SPEAKS} (?:{name})|(?:{name}) {_SPEAKS}", text):
-            break
-    return shown
-
-
-def _thought_of(person: Person, text: str) -> bool:
-    """The person is named only as the object of another's thoughts."""
-    musings = "".join(_MUSING.findall(text))
-    return 0 < mentions(person.names, text) == mentions(person.names, musings)

@@ -79,7 +79,7 @@ class Digest:
 
     def up_to(self, passage: int) -> "Digest":
         """As if the text stopped there. A model attends to the end, and a cache still holds all before it."""
-        return replace(self, passages=self.passages[:passage])
+        return replace(self, passages=self.passages[:passage], summary="")
 
     def last(self, tokens: int) -> "Digest":
         """The last passages alone."""

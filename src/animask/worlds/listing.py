@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from animask.models.asking import Task
 from animask.models.shapes import Shape, clause, count
 from animask.worlds.digest import Digest
-from animask.worlds.names import told_in_first_person
+from animask.worlds.names import own_words, told_in_first_person
 
-_BETWEEN_NAMES = re.compile(r"(?:[,;，、；]|\band\b)(?![^(（]*[)）])")
+_BETWEEN_NAMES = re.compile(r"(?:[,;，、；&]|\band\b)(?![^(（]*[)）])")
+_COUPLE = re.compile(r"\bMr\.? (?:and|&) Mrs\.? (\w+)")
 _IN_BRACKETS = re.compile(r"[(（]([^)）]+)")
 
 
@@ -44,7 +45,14 @@ async def named_briefly(digest: Digest, size: int) -> Sequence[Listed]:
     """On one line. A small model closes a list of records after the first, and takes any hinted word for a name."""
     question = digest.words("cast")("brief_cast", seen=_noted(digest), narrator=_narrated(digest))
     line = (await digest.ask(_LINE, question, {"main_characters": clause(18 * size)})).main_characters
-    names = [name for name in map(str.strip, _BETWEEN_NAMES.split(line)) if name]
+    line = _COUPLE.sub(r"Mr. \1, Mrs. \1", line)
+    text = "".join(digest.passages)
+    names = [
+        name
+        for piece in map(str.strip, _BETWEEN_NAMES.split(line))
+        for name in ([piece] if piece in text else re.split("[和与及]", piece))  # 和尚 is one word.
+        if own_words(name)
+    ]
     return [Listed(name=name, aliases=tuple(_IN_BRACKETS.findall(name))) for name in names[: size + 2]]
 
 

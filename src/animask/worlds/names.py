@@ -16,7 +16,8 @@ _QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”?|「[^」]*」')
 _CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
 _VERB = (
     r"(?:\w{2,}ed|said|says|went|came|sat|stood|took|gave|saw|felt|thought|began|made|put|rose|ran|drew|spoke|"
-    r"threw|flung|shook|got|held|heard|found|knew|left|met|told|fell|kept)"
+    r"threw|flung|shook|got|held|heard|found|knew|left|met|told|fell|kept|wept|slept|hid|lay|bent|"
+    r"swore|broke|caught|brought|wrote|ate|drank|woke|crept|sprang|struck)"
 )
 _LETTER = rf"(?:(?![{HAN}])[^\W_])"
 
@@ -75,8 +76,8 @@ def is_narrator(name: str) -> bool:
 
 
 def narration(text: str) -> str:
-    """Prose without what is said in it."""
-    return _QUOTED.sub(" ", text)
+    """Prose with its quotations emptied."""
+    return _QUOTED.sub(' "" ', text)
 
 
 def told_in_first_person(text: str) -> bool:
@@ -89,9 +90,9 @@ def shown_in(text: str, *, script: bool) -> str:
 
 
 def acts(names: Iterable[str], prose: str) -> int:
-    """How often one of these names is the subject of a verb, as that of a town or a holiday seldom is."""
+    """How often one of these names is the subject of a verb in `narration`, as a town's seldom is."""
     either = "|".join(map(re.escape, names))
-    pattern = rf"\b(?:{either}) {_VERB}\b|\b(?:said|asked|cried) (?:Mrs?\. )?(?:{either})\b"
+    pattern = rf'\b(?:{either}) {_VERB}\b|"" +{_VERB} (?:Mrs?\. )?(?:{either})\b'
     return len(re.findall(pattern, prose, re.IGNORECASE))
 
 

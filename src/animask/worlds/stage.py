@@ -95,13 +95,14 @@ async def _present(digest: Digest, cast: Cast) -> tuple[str, ...]:
     answers = await digest.check("present", questions, words("whereabouts"))
     if questions and not answers:
         raise StoryFailed("The world model did not say who is present at the freeze. Try another --seed.")
-    there = tuple(
-        name
-        for name, answer in zip(names, answers.values(), strict=True)
-        if answer.odds("present") >= _SURELY_THERE
-    )
+    odds = {name: answer.odds("present") for name, answer in zip(names, answers.values(), strict=True)}
+    there = tuple(name for name in odds if odds[name] >= _SURELY_THERE)
     # The first round needs somebody to play it.
-    return there if set(there) & set(cast.names) else (*there, *cast.names)
+    return (
+        there
+        if set(there) & set(cast.names)
+        else (*there, max(cast.names, key=lambda name: odds.get(name, 0)))
+    )
 
 
 async def find_processes(digest: Digest, stage: Stage, *, brief: bool) -> tuple[Process, ...]:
