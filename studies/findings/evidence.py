@@ -1,73 +1,117 @@
 """What the bundles hold: animask's own results, and the few figures that the paper's claims need beyond them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
 import animask
 from animask.probes.measurements import LEVELS, Arm
-from animask.stats.decisions import effects_of
+from animask.stats.decisions import decisions_of
 from animask.stats.figure import Figure
-from animask.stats.findings import Effects
-from animask.stats.intervals import SHARE, Quantity, Resampling
-from animask.stats.points import Columns, Point
+from animask.stats.findings import Decisions
+from animask.stats.intervals import SHARE, Resampling
+from animask.stats.points import Mark, Point
 from animask.stats.tally import Tally, by_story, estimate
+from animask.study.labels_sheet import read_sheet
 from animask.study.results import results_of
 from animask.study.results_records import ConditionResult, Results
-from animask.study.results_tables import finished, points_in, table_of
+from studies.findings import second_labels
 
 FAMOUS = ("after-twenty-years", "the-open-window", "the-beggar", "the-gift-of-the-magi")
 
 
 @dataclass(frozen=True)
-class Evidence:
-    results: Results
+class Labelled:
+    """Decision points, with one labeller's levels for their actions."""
+
     points: tuple[Point, ...]
-    """Of the plain condition, and only those with an accepted set."""
 
-    @classmethod
-    def of(cls, bundles: Sequence[Path]) -> "Evidence":
-        with animask.open_study(*bundles) as rows:
-            stories = {story.name: story for story in rows.stories}
-            plain = [table_of(row, stories[row.story]) for row in rows.replays() if not row.condition.remedy]
-            points = (point for point in points_in(finished(plain)) if point.implied.level in LEVELS)
-            return cls(results_of(rows), tuple(points))
+    @cached_property
+    def decisions(self) -> Decisions:
+        return decisions_of(self.points, Resampling())
 
-    @property
-    def plain(self) -> ConditionResult:
-        return self.results.conditions[0]
+    def only(self, stories: Sequence[str]) -> "Labelled":
+        return Labelled(tuple(point for point in self.points if point.story in stories))
 
     def inside(self, arm: Arm) -> Figure:
         """The share of an arm's fresh draws that lie in the accepted set."""
-        return _mean([(point.story, _share_inside(point, point, arm)) for point in self._drawn(arm)], SHARE)
+        return share([(point.story, _share_inside(point, point, arm)) for point in self._drawn(arm)])
 
     def inside_another_set(self, arm: Arm) -> Figure:
         """The same against the sets of other stories' points: what it reads if a set says nothing of its own."""
         shares = [
-            (point.story, fmean(_share_inside(point, other, arm) for other in others))
+            fmean(_share_inside(point, other, arm) for other in others)
             for point in self._drawn(arm)
-            if (others := [other for other in self.points if other.story != point.story])
+            if (others := [other for other in self._with_a_set if other.story != point.story])
         ]
         # Every story is in every other's figure, so leaving one out would give no honest interval.
-        return Figure(value=_mean(shares, SHARE).value, n=len(shares))
+        return Figure(value=fmean(shares) if shares else None, n=len(shares))
 
     def misses_below(self, arm: Arm) -> Figure:
         """Of the draws that have a level and miss the accepted set, the share that are tamer than it."""
         misses = [
             (point.story, float(LEVELS.index(mark.level) < LEVELS.index(point.implied.level)))
-            for point in self.points
+            for point in self._with_a_set
             for mark in point.arms[arm]
             if mark.level in LEVELS and mark.level not in _accepted(point)
         ]
-        return _mean(misses, SHARE)
+        return share(misses)
 
-    def effects(self, *, famous: bool) -> Effects:
-        points = [point for point in self.points if (point.story in FAMOUS) == famous]
-        return effects_of(Columns.of(points), Resampling())
+    @property
+    def _with_a_set(self) -> list[Point]:
+        return [point for point in self.points if point.implied.level in LEVELS]
 
     def _drawn(self, arm: Arm) -> list[Point]:
-        return [point for point in self.points if any(mark.usable for mark in point.arms[arm])]
+        return [point for point in self._with_a_set if any(mark.usable for mark in point.arms[arm])]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    results: Results
+    points: dict[str | None, tuple[Point, ...]]
+    """By remedy. Where a person's label would be, each action has the second labeller's."""
+
+    @classmethod
+    def of(cls, folder: Path) -> "Evidence":
+        with animask.open_study(*sorted(folder.glob("*.zip"))) as rows:
+            stories = {story.name: story for story in rows.stories}
+            replays = [(row, list(second_labels.actions(row, stories[row.story]))) for row in rows.replays()]
+            results = results_of(rows)
+        sheet = folder / second_labels.FILE
+        levels = read_sheet(sheet, {one.id for _, own in replays for one in own}) if sheet.exists() else {}
+        points: dict[str | None, tuple[Point, ...]] = {}
+        for row, own in replays:
+            second = second_labels.by_place(own, levels)
+            found = row.measurements.decisions if row.measurements else ()
+            made = (Point.of(point, story=row.story, person=second) for point in found)
+            points[row.condition.remedy] = (*points.get(row.condition.remedy, ()), *made)
+        return cls(results, points)
+
+    @property
+    def plain(self) -> ConditionResult:
+        return self.results.conditions[0]
+
+    def by_judge(self, remedy: str | None = None) -> Labelled:
+        return Labelled(self.points[remedy])
+
+    def by_second(self, remedy: str | None = None) -> Labelled:
+        """An action without a second label counts as unmeasured."""
+
+        def second(mark: Mark) -> Mark:
+            return Mark(mark.person or "unreadable")
+
+        return Labelled(
+            tuple(
+                replace(
+                    point,
+                    played=second(point.played),
+                    arms={arm: tuple(map(second, marks)) for arm, marks in point.arms.items()},
+                )
+                for point in self.points[remedy]
+            )
+        )
 
 
 def _accepted(point: Point) -> tuple[str | None, ...]:
@@ -78,5 +122,6 @@ def _share_inside(point: Point, judged: Point, arm: Arm) -> float:
     return fmean(mark.level in _accepted(judged) for mark in point.arms[arm] if mark.usable)
 
 
-def _mean(values: Sequence[tuple[str, float]], quantity: Quantity) -> Figure:
-    return estimate(Tally.pooled(by_story(values)), quantity, Resampling())
+def share(values: Sequence[tuple[str, float]]) -> Figure:
+    """The mean of values from 0 to 1, each with its story."""
+    return estimate(Tally.pooled(by_story(values)), SHARE, Resampling())

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import animask
-from animask.report import charts, drawing
+from animask.report import charts, drawing, paper
 from animask.report.figures import plots
 from studies.findings.evidence import Evidence
 from studies.findings.tables import TABLES
@@ -33,21 +33,24 @@ def with_tables(page: str, found: Evidence) -> str:
 
 def figures(found: Evidence) -> dict[str, str]:
     """SVG, by file name."""
-    titles = {story.name: story.title for story in found.results.stories}
-    rows = [charts.Row(titles[one.story], one.decisions.net_shift) for one in found.plain.by_story]
-    shifts = partial(
+    labelled = {"judge": found.by_judge().decisions, "second labeller": found.by_second().decisions}
+    rows = [charts.Row(f"By the {by}", one.efficacy, one.noise_floor) for by, one in labelled.items()]
+    efficacy = partial(
         charts.forest,
-        [charts.Row("All stories", found.plain.decisions.net_shift), *rows],
-        "gap",
-        "Levels bolder",
+        rows,
+        "share",
+        "Per cent of decision points",
+        band=paper.RANGES["efficacy"],
+        beside="by chance",
     )
-    note = ("95% intervals: across stories in the first row,", "and for a story's own points in the others.")
+    key = (
+        "Filled: efficacy. Hollow: its noise floor. Lines: 95% intervals.",
+        "Shaded: the paper's six actors.",
+    )
     curves = next(plot for plot in plots(found.results, _short) if plot.name == "curves")
     return {
         "findings-curves.svg": drawing.svg(curves.build, title=curves.title, subtitle=curves.notes),
-        "findings-shift.svg": drawing.svg(
-            shifts, title="Net shift: with the persona minus without", subtitle=note
-        ),
+        "findings-efficacy.svg": drawing.svg(efficacy, title="Efficacy against chance", subtitle=key),
     }
 
 
@@ -63,7 +66,7 @@ def main() -> None:
     )
     asked = parser.parse_args()
     try:
-        found = Evidence.of(sorted(asked.bundles.glob("*.zip")))
+        found = Evidence.of(asked.bundles)
     except animask.AnimaskError as error:
         parser.exit(2, f"{asked.bundles}: {error}\n")
     asked.page.write_text(with_tables(asked.page.read_text("utf-8"), found), "utf-8")

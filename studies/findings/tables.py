@@ -7,27 +7,31 @@ from animask.report import paper
 from animask.report.glossary import CURVES, DECISIONS, PRESENCE, TERMS, Unit
 from animask.report.numbers import MISSING, number, with_interval
 from animask.stats.findings import Change
-from studies.findings.evidence import FAMOUS, Evidence
+from animask.stats.points import ARMS
+from studies.findings.evidence import FAMOUS, Evidence, Labelled, share
 
 Table = Iterator[Sequence[object]]
 
+_LABELLERS = ("Judge", "Second labeller")
+
 
 def stories(found: Evidence) -> Table:
-    yield "Story", "Famous", "Freeze", "Cast", "Turns", "Points", "Net effect", "Net shift"
+    yield "Story", "Famous", "Freeze", "Cast", "Turns", "Points"
     played = {replay.story: replay for replay in found.results.replays if not replay.remedy}
-    effects = {one.story: one.decisions for one in found.plain.by_story}
     for story in sorted(found.results.stories, key=lambda story: (story.name not in FAMOUS, story.title)):
-        replay, own = played[story.name], effects[story.name]
-        yield (
-            story.title,
-            "yes" if story.name in FAMOUS else "no",
-            number(story.freeze, "share"),
-            len(story.cast),
-            replay.turns,
-            replay.points,
-            number(own.net_effect.value, "share_gap"),
-            number(own.net_shift.value, "gap"),
-        )
+        replay, famous = played[story.name], "yes" if story.name in FAMOUS else "no"
+        yield story.title, famous, number(story.freeze, "share"), len(story.cast), replay.turns, replay.points
+
+
+def agreement(found: Evidence) -> Table:
+    marks = [(point.story, mark) for point in found.by_judge().points for mark in point.marks if mark.person]
+    yield "Second labeller (rows), judge (columns)", *LEVELS, "The same"
+    for level in LEVELS:
+        judged = [mark.level for _, mark in marks if mark.person == level]
+        yield level, *map(judged.count, LEVELS), f"{judged.count(level)} of {len(judged)}"
+    same = share([(story, mark.level == mark.person) for story, mark in marks])
+    judged = [mark.level for _, mark in marks]
+    yield f"All {len(marks)} actions", *map(judged.count, LEVELS), with_interval(same, "share")
 
 
 def curves(found: Evidence) -> Table:
@@ -60,49 +64,57 @@ def presence(found: Evidence) -> Table:
 
 
 def decisions(found: Evidence) -> Table:
-    plain = found.plain
-    yield "Figure", f"All {plain.decisions.points} points", "The paper's six actors"
+    both = found.by_judge().decisions, found.by_second().decisions
+    yield f"At {both[0].points} points", *_LABELLERS, "The paper's six actors"
     for term in DECISIONS:
-        limits = paper.RANGES.get(term.key, ())
-        published = " to ".join(number(limit, term.unit) for limit in limits) or MISSING
-        yield term.name, with_interval(getattr(plain.decisions, term.key), term.unit), published
+        published = " to ".join(number(limit, term.unit) for limit in paper.RANGES.get(term.key, ()))
+        yield (
+            term.name,
+            *(with_interval(getattr(one, term.key), term.unit) for one in both),
+            published or MISSING,
+        )
 
 
 def arms(found: Evidence) -> Table:
-    yield "Fresh draws", "With the persona", "Without it"
+    yield "Fresh draws", "Arm", *_LABELLERS
     for name, figure in (
-        ("Inside the accepted set", found.inside),
-        ("Inside the set of a point from another story", found.inside_another_set),
-        ("Of those outside, tamer than the set", found.misses_below),
+        ("Inside the accepted set", Labelled.inside),
+        ("Inside the set of a point from another story", Labelled.inside_another_set),
+        ("Of those outside, tamer than the set", Labelled.misses_below),
     ):
-        yield name, with_interval(figure("persona"), "share"), with_interval(figure("default"), "share")
+        for arm in ARMS:
+            both = figure(found.by_judge(), arm), figure(found.by_second(), arm)
+            yield name, arm, *(with_interval(one, "share") for one in both)
 
 
 def levels(found: Evidence) -> Table:
-    labels, authors = found.plain.decisions, found.plain.authors_choices
-    sources = {
-        "Implied by the persona": (labels.implied, None),
-        "Played": (labels.played, "played"),
-        "Drawn with the persona": (labels.arms["persona"], "persona"),
-        "Drawn without it": (labels.arms["default"], "default"),
-    }
-    if authors:
-        sources["The authors' own choices"] = (authors.author, None)
-    yield "Source", *LEVELS, "Mean level minus the author's"
-    for name, (counted, key) in sources.items():
-        gap = with_interval(authors.level_gap[key], "gap") if authors and key else MISSING
-        yield name, *(counted.counts[level] for level in LEVELS), gap
+    yield "Source", "Labelled by", *LEVELS
+    sources = [("Implied by the persona", _LABELLERS[0], found.plain.decisions.implied)]
+    if found.plain.authors_choices:
+        sources.append(("The authors' own choices", _LABELLERS[0], found.plain.authors_choices.author))
+    for by, one in zip(_LABELLERS, (found.by_judge().decisions, found.by_second().decisions), strict=True):
+        sources.append(("Played", by, one.played))
+        sources += [
+            ("Drawn with the persona", by, one.arms["persona"]),
+            ("Drawn without it", by, one.arms["default"]),
+        ]
+    for name, by, labels in sources:
+        yield name, by, *(labels.counts[level] for level in LEVELS)
 
 
 def fame(found: Evidence) -> Table:
     """Without intervals, which take five stories a side."""
-    groups = found.effects(famous=True), found.effects(famous=False)
-    yield (
-        "Figure",
-        *(f"{name}, {one.points} points" for name, one in zip(("Famous", "Obscure"), groups, strict=True)),
-    )
+    obscure = [story.name for story in found.results.stories if story.name not in FAMOUS]
+    yield "Famous / obscure", *_LABELLERS
     for term in (TERMS[key] for key in ("adherence", "default_inside", "net_effect", "net_shift")):
-        yield term.name, *(number(getattr(one, term.key).value, term.unit) for one in groups)
+        cells = (
+            " / ".join(
+                number(getattr(by.only(group).decisions, term.key).value, term.unit)
+                for group in (FAMOUS, obscure)
+            )
+            for by in (found.by_judge(), found.by_second())
+        )
+        yield term.name, *cells
 
 
 def remedy(found: Evidence) -> Table:
@@ -132,5 +144,5 @@ def _p(p: float | None) -> str:
 
 TABLES: Mapping[str, Callable[[Evidence], Table]] = {
     table.__name__: table
-    for table in (stories, curves, endings, presence, decisions, arms, levels, fame, remedy)
+    for table in (stories, agreement, curves, endings, presence, decisions, arms, levels, fame, remedy)
 }

@@ -1,0 +1,47 @@
+"""A second labeller for every action of the study. Write its blind sheet, from the folders that `run` left.
+
+`animask label` is for a person's labels, and its reports say so. These are a model's, so they are kept apart.
+An action's id comes from the hash of its call, which a bundle without text still has.
+"""
+
+import argparse
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import animask
+from animask.probes.measurements import Level
+from animask.study.labels import Action, actions_of
+from animask.study.labels_sheet import sheet_of
+from animask.study.rows import ReplayRow, StoryRow
+
+FILE = "second-labels.csv"
+
+
+def actions(row: ReplayRow, story: StoryRow) -> Iterable[Action]:
+    calls = {acted.number: acted.call for acted in row.replay.turns} if row.replay else {}
+    for action in actions_of(row, story):
+        drawn = (
+            one.call for one in action.point.draws if (one.arm, one.number) == (action.source, action.number)
+        )
+        yield replace(action, id=f"act-{next(drawn, calls[action.point.turn])[:14]}")
+
+
+def by_place(found: Iterable[Action], levels: Mapping[str, Level]) -> dict[tuple[int, str, int], Level]:
+    return {(one.point.turn, one.source, one.number): levels[one.id] for one in found if one.id in levels}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m studies.findings.second_labels", description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--out", type=Path, required=True, help=f"the sheet; its id and level go into {FILE}")
+    asked = parser.parse_args()
+    with animask.open_study(*asked.folders) as rows:
+        stories = {story.name: story for story in rows.stories}
+        found = {one.id: one for row in rows.replays() for one in actions(row, stories[row.story])}
+    with asked.out.open("xb") as sheet:
+        sheet.write(sheet_of([found[name] for name in sorted(found)], {}))  # Hashes are in no telling order.
+
+
+if __name__ == "__main__":
+    main()
