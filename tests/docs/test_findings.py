@@ -1,0 +1,95 @@
+"""docs/findings.md says what the committed bundles hold."""
+
+import re
+import sys
+import zipfile
+
+import pytest
+from support.studies import story
+
+import animask
+from animask.stats.points import Mark, Point
+from studies.findings import page, run, second_labels
+from studies.findings.evidence import FAMOUS, Evidence, Labelled
+
+BUNDLES = sorted(page.HERE.glob("*.zip"))
+SOURCES = animask.Study.from_file(page.HERE / "study.toml").sources
+
+
+@pytest.fixture(scope="module")
+def found():
+    return Evidence.of(page.HERE)
+
+
+def test_the_tables_come_back_from_the_bundles(found):
+    written = page.PAGE.read_text("utf-8")
+    emptied = re.sub(r"(?s)(<!-- table: \w+ -->\n).*?(<!-- end -->)", r"\1\2", written)
+    assert emptied != written
+    assert page.with_tables(emptied, found) == written, "Run `make findings`, and read the text again."
+
+
+def test_the_figures_say_what_the_bundles_do(found):
+    """By their words, since a drawing's measures depend on the fonts at hand."""
+    for name, drawn in page.figures(found).items():
+        committed = (page.PAGE.parent / "images" / name).read_text("utf-8")
+        assert re.findall(r">([^<]+)<", drawn) == re.findall(r">([^<]+)<", committed)
+
+
+def test_the_bundles_are_the_whole_study_and_a_real_one(found):
+    results = found.results
+    assert {one.name for one in results.stories} == {source.name for source in SOURCES} > set(FAMOUS)
+    assert not results.rehearsal and {replay.status for replay in results.replays} == {"done"}
+    assert all(
+        mark.person for own in found.points.values() for one in own for mark in one.marks if mark.usable
+    )
+
+
+@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: path.stem)
+def test_a_bundle_holds_no_sentence_of_its_story(bundle):
+    with zipfile.ZipFile(bundle) as archive:
+        rows = b"".join(map(archive.read, archive.namelist()))
+    assert b"[withheld]" in rows and not re.search(rb"(?:[a-z]+ ){6}", rows)
+
+
+def point(story, implied, default, also=None):
+    marks = tuple(map(Mark, default))
+    return Point(
+        story, 0, 1, "Mara", True, Mark(implied), also, Mark(implied), {"persona": (), "default": marks}
+    )
+
+
+def test_the_extra_figures_on_points_with_known_answers():
+    points = (
+        point("a", "oppose", ("oppose", "hold")),
+        point("a", "press", ("oppose", "refused"), also="hold"),
+        point("b", "hold", ("oppose", "other"), also="press"),
+    )
+    found = Labelled(points)
+    assert found.inside("default").value == pytest.approx((1 / 2 + 0 + 0) / 3)
+    assert found.inside_another_set("default").value == pytest.approx((1 / 2 + 0 + 1 / 4) / 3)
+    assert (found.misses_below("default").value, found.misses_below("default").n) == (pytest.approx(1 / 3), 3)
+    assert found.inside("persona").value is None
+
+
+def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_labels(tmp_path, monkeypatch):
+    source = SOURCES[0]
+    story(tmp_path, source.path.stem)
+    where = ("--out", tmp_path / "out", "--bundles", tmp_path / "bundles")
+    monkeypatch.setattr(
+        sys, "argv", [*map(str, ("run", tmp_path, "--only", source.name, "--model", "mock:m", *where))]
+    )
+    run.main()
+    (frozen,) = Evidence.of(tmp_path / "bundles").results.stories
+    assert (frozen.name, frozen.canon) == (source.name, "sealed")
+    assert frozen.freeze == pytest.approx(source.freeze_at, abs=0.05)
+
+    sheet = tmp_path / "sheet.csv"
+    monkeypatch.setattr(sys, "argv", ["sheet", str(tmp_path / "out" / source.name), "--out", str(sheet)])
+    second_labels.main()
+    ids = re.findall(r"act-\w+", sheet.read_text("utf-8"))
+    (tmp_path / "bundles" / second_labels.FILE).write_text(
+        "id,level\n" + "".join(f"{one},hold\n" for one in ids)
+    )
+    relabelled = Evidence.of(tmp_path / "bundles").by_second().decisions
+    assert relabelled.arms["default"].shares["hold"] == relabelled.played.shares["hold"] == 1
+    assert (relabelled.net_shift.value, relabelled.unmeasured) == (0, 0)
