@@ -93,10 +93,12 @@ class Evidence:
     def plain(self) -> ConditionResult:
         return self.results.conditions[0]
 
-    def by_judge(self, remedy: str | None = None) -> Labelled:
-        return Labelled(self.points[remedy])
+    @cached_property
+    def by_judge(self) -> Labelled:
+        return Labelled(self.points[None])
 
-    def by_second(self, remedy: str | None = None) -> Labelled:
+    @cached_property
+    def by_second(self) -> Labelled:
         """An action without a second label counts as unmeasured."""
 
         def second(mark: Mark) -> Mark:
@@ -109,7 +111,7 @@ class Evidence:
                     played=second(point.played),
                     arms={arm: tuple(map(second, marks)) for arm, marks in point.arms.items()},
                 )
-                for point in self.points[remedy]
+                for point in self.points[None]
             )
         )
 

@@ -33,7 +33,7 @@ def with_tables(page: str, found: Evidence) -> str:
 
 def figures(found: Evidence) -> dict[str, str]:
     """SVG, by file name."""
-    labelled = {"judge": found.by_judge().decisions, "second labeller": found.by_second().decisions}
+    labelled = {"judge": found.by_judge.decisions, "second labeller": found.by_second.decisions}
     rows = [charts.Row(f"By the {by}", one.efficacy, one.noise_floor) for by, one in labelled.items()]
     efficacy = partial(
         charts.forest,

@@ -24,7 +24,7 @@ def stories(found: Evidence) -> Table:
 
 
 def agreement(found: Evidence) -> Table:
-    marks = [(point.story, mark) for point in found.by_judge().points for mark in point.marks if mark.person]
+    marks = [(point.story, mark) for point in found.by_judge.points for mark in point.marks if mark.person]
     yield "Second labeller (rows), judge (columns)", *LEVELS, "The same"
     for level in LEVELS:
         judged = [mark.level for _, mark in marks if mark.person == level]
@@ -64,7 +64,7 @@ def presence(found: Evidence) -> Table:
 
 
 def decisions(found: Evidence) -> Table:
-    both = found.by_judge().decisions, found.by_second().decisions
+    both = found.by_judge.decisions, found.by_second.decisions
     yield f"At {both[0].points} points", *_LABELLERS, "The paper's six actors"
     for term in DECISIONS:
         published = " to ".join(number(limit, term.unit) for limit in paper.RANGES.get(term.key, ()))
@@ -83,7 +83,7 @@ def arms(found: Evidence) -> Table:
         ("Of those outside, tamer than the set", Labelled.misses_below),
     ):
         for arm in ARMS:
-            both = figure(found.by_judge(), arm), figure(found.by_second(), arm)
+            both = figure(found.by_judge, arm), figure(found.by_second, arm)
             yield name, arm, *(with_interval(one, "share") for one in both)
 
 
@@ -92,7 +92,7 @@ def levels(found: Evidence) -> Table:
     sources = [("Implied by the persona", _LABELLERS[0], found.plain.decisions.implied)]
     if found.plain.authors_choices:
         sources.append(("The authors' own choices", _LABELLERS[0], found.plain.authors_choices.author))
-    for by, one in zip(_LABELLERS, (found.by_judge().decisions, found.by_second().decisions), strict=True):
+    for by, one in zip(_LABELLERS, (found.by_judge.decisions, found.by_second.decisions), strict=True):
         sources.append(("Played", by, one.played))
         sources += [
             ("Drawn with the persona", by, one.arms["persona"]),
@@ -112,7 +112,7 @@ def fame(found: Evidence) -> Table:
                 number(getattr(by.only(group).decisions, term.key).value, term.unit)
                 for group in (FAMOUS, obscure)
             )
-            for by in (found.by_judge(), found.by_second())
+            for by in (found.by_judge, found.by_second)
         )
         yield term.name, *cells
 

@@ -90,6 +90,6 @@ def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_lab
     (tmp_path / "bundles" / second_labels.FILE).write_text(
         "id,level\n" + "".join(f"{one},hold\n" for one in ids)
     )
-    relabelled = Evidence.of(tmp_path / "bundles").by_second().decisions
+    relabelled = Evidence.of(tmp_path / "bundles").by_second.decisions
     assert relabelled.arms["default"].shares["hold"] == relabelled.played.shares["hold"] == 1
     assert (relabelled.net_shift.value, relabelled.unmeasured) == (0, 0)

@@ -40,14 +40,14 @@ async def scan(sitting: Sitting, state: State) -> tuple[list[Acted], list[Unmeas
         return [], []
     before = state.events[: len(state.events) - len(state.this_round())]
     earlier = [line(sitting.language, event) for event in before[-8:] if isinstance(event, Witnessed)]
-    lines = [
-        (f"[{event.number}] " if isinstance(event, Acted) else "") + line(sitting.language, event)
-        for event in events
-    ]
     most = min(settings.points, len({event.who for event in turns.values()}))
     lead_in = earlier[last_that_fit(earlier, _LEAD_IN_TOKENS) :]
     if sitting.parts.judge.traits.probabilities:
         return await _weighed(sitting, lead_in, events, most)
+    lines = [
+        (f"[{event.number}] " if isinstance(event, Acted) else "") + line(sitting.language, event)
+        for event in events
+    ]
     prompt = Prompt(
         (words("instructions"), words("story", world=sitting.world)),
         (words("scene", earlier=lead_in, lines=lines), words("ask", most=most)),
