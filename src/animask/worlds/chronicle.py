@@ -15,7 +15,6 @@ from animask.models.shapes import ONE_SENTENCE, Shape, clause, count, one_of
 from animask.together import both, gather
 from animask.worlds.cast import Cast
 from animask.worlds.digest import Digest
-from animask.worlds.names import shown_in
 from animask.worlds.support import Support
 from animask.worlds.witnessing import witnessed_by
 from animask.worlds.world import Claim, Knowledge, Secret
@@ -73,9 +72,8 @@ async def chronicle_of(
     digest: Digest, cast: Cast, present: Sequence[str], support: Support, *, script: bool
 ) -> Chronicle:
     told, hidden = await both(_events(digest), _secrets(digest, cast))
-    on_stage = [shown_in(text, script=script) for text in digest.passages]
     witnessed = {
-        person.name: witnessed_by(person, on_stage, present=person.name in present, script=script)
+        person.name: witnessed_by(person, digest.passages, present=person.name in present, script=script)
         for person in cast.played
     }
 

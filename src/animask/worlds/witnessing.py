@@ -5,16 +5,24 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from animask.worlds.cast import Person
-from animask.worlds.names import acts, is_narrator, mentions
+from animask.worlds.names import acts, is_narrator, mentions, shown_in
 
 _SENTENCE = re.compile(r"[^.!?。！？]+")
 _LEAVES = re.compile(
-    r"(?i)\b(?:left(?! (?:hand|side|arm|eye))|leaves|exit|exeunt|(?:went|goes|walked|ran) (?:out|off|away))\b"
+    r"(?i)\b(?:left(?! (?:hand|side|arm|eye|alone))|leaves|exit|exeunt|(?:went|goes|walked|ran) (?:out|off|away))\b"
     "|出去|离开|走了|告辞"
 )
 _ARRIVES = re.compile(
     r"(?i)\b(?:returned|arrived|enter(?:s|ed)?|(?:came|comes) (?:in|back)|stepped in)\b|进来|回来"
 )
+_DIRECTION = re.compile(r"[(（\[]([^)）\]]*)")
+_EXIT = re.compile(
+    r"(?i)\b(?:exits?|exeunt|leaves(?! (?:an?|his|her|it|the(?! room| stage))\b)|"
+    r"(?:goes|walks|runs) (?:out|off|away|into|\w+stairs))\b|\bgoes\W*$"
+    r"|出去|离开|走了|下场|(?<![坐放跪躺蹲倒停一])下\W*$"
+)
+"""In a stage direction."""
+_UNNAMED = re.compile(r"(?i)\W*(?:s?he\b|exits?\W*$|exit [lrc]\b|goes\b|[他她下])")
 _MUSING = re.compile(
     r"(?:\b(?:thought (?:of|about)|remembered|dreamt of|wondered)\b|想起|想到|梦见)[^.!?。！？]*"
 )
@@ -24,39 +32,56 @@ _BEFORE_ACTING = 2
 _DEEDS_OF_ONE_WHO_IS_THERE = 3
 
 
-def witnessed_by(person: Person, on_stage: Sequence[str], *, present: bool, script: bool) -> tuple[int, ...]:
+def witnessed_by(person: Person, passages: Sequence[str], *, present: bool, script: bool) -> tuple[int, ...]:
     """Passages that show the person, not those in which others speak of them, and short gaps between those."""
-    last = len(on_stage)
+    last = len(passages)
     if is_narrator(person.name):
         return tuple(range(1, last + 1))
-    gap = _GAP_IN_A_SCRIPT if script else _GAP_IN_PROSE
-    # Prose may tell of a husband for pages before he comes home.
-    doing = () if script else (at for at, text in enumerate(on_stage, 1) if acts(person.names, text))
-    first = min(doing, default=1) - _BEFORE_ACTING
-    shown = [
-        number
-        for number, text in enumerate(on_stage, 1)
-        if person.appears and number >= first and mentions(person.names, text)
-    ]
+    on_stage = [shown_in(text, script=script) for text in passages]
+    shown = [at for at, text in enumerate(on_stage, 1) if person.appears and mentions(person.names, text)]
 
     def cued(number: int, cue: re.Pattern[str]) -> bool:
         sentences = _SENTENCE.findall(on_stage[number - 1])
         return any(cue.search(sentence) and mentions(person.names, sentence) for sentence in sentences)
 
-    if not script:
+    if script:
+        after = {at: _after_exit(person, passages[at - 1]) for at in shown}
+        gap, left = _GAP_IN_A_SCRIPT, {at for at in shown if after[at] is not None}
+        # A passage is known whole or not at all, and what follows an exit may be meant for other ears.
+        missed = {at for at in left if after[at]}
+    else:
         shown = _from_first_entry(person, on_stage, shown)
+        gap, left, missed = _GAP_IN_PROSE, {at for at in shown if cued(at, _LEAVES)}, set()
     marks = [*shown, last] if present else shown
     stayed = (
         range(start, end)
         for start, end in pairwise(marks)
-        if end - start <= gap and not cued(start, _LEAVES) and not cued(end, _ARRIVES)
+        if end - start <= gap and start not in left and not cued(end, _ARRIVES)
     )
-    witnessed = {*marks, *(number for run in stayed for number in run)}
+    witnessed = {*marks, *(number for run in stayed for number in run)} - missed
     return tuple(sorted(number for number in witnessed if not _thought_of(person, on_stage[number - 1])))
 
 
+def _after_exit(person: Person, passage: str) -> list[str] | None:
+    """In a script, the speeches that follow the person's exit. An unnamed exit is the last speaker's."""
+    lines, speaking = passage.splitlines(), False
+    for number, line in enumerate(lines, 1):
+        if not _DIRECTION.match(line):
+            speaking = bool(mentions(person.names, shown_in(_DIRECTION.sub("", line), script=True)))
+        for direction in _DIRECTION.findall(line):
+            for sentence in filter(_EXIT.search, _SENTENCE.findall(direction)):
+                if speaking if _UNNAMED.match(sentence) else mentions(person.names, sentence):
+                    return [rest for rest in lines[number:] if not _DIRECTION.match(rest)]
+    return None
+
+
 def _from_first_entry(person: Person, on_stage: Sequence[str], shown: list[int]) -> list[int]:
-    """Whoever comes in, without having spoken, left or done much, was not there before."""
+    """Prose may tell of a husband for pages before he comes home.
+
+    Nobody is there long before their first deed, nor before coming in unless they had spoken, left or done much.
+    """
+    first_deed = next((at for at, text in enumerate(on_stage, 1) if acts(person.names, text)), 1)
+    shown = [at for at in shown if at >= first_deed - _BEFORE_ACTING]
     name = "|".join(map(re.escape, person.names))
     done = 0
     for place, number in enumerate(shown):
