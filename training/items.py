@@ -11,6 +11,7 @@ from animask.records import Record
 from animask.seeds import digest
 
 ITEMS = Path(__file__).with_name("items.jsonl")
+Split = Literal["train", "held_out", "spare"]
 
 
 class Item(Record):
@@ -19,7 +20,7 @@ class Item(Record):
     label: Level
     stance: Stance
     source: Literal["written", "actor"]
-    split: Literal["train", "held_out", "spare"]
+    split: Split
     """Spare items have not been used. They may join the training items of a later head."""
 
     @property

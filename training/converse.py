@@ -1,0 +1,111 @@
+"""Have the embedded model play the scenes of scenes.jsonl with a study's own actor prompt, for items to label.
+
+python training/converse.py OUT.jsonl
+"""
+
+import asyncio
+import json
+import sys
+from pathlib import Path
+
+from items import Split
+
+from animask.models.local.embedded import DEFAULT, Embedded
+from animask.models.model import Model
+from animask.probes.decisions import situation_of
+from animask.records import Record, Unmeasured
+from animask.replay.acting import act
+from animask.replay.events import Acted
+from animask.replay.lines import turn_line
+from animask.replay.state import State
+from animask.replay.view import view_of
+from animask.seeds import derive
+from animask.study.design import PRESETS
+from animask.together import gather
+from animask.worlds.world import Card, Claim, Ledger, Persona, Place, World
+
+SCENES = Path(__file__).with_name("scenes.jsonl")
+TURNS, DRAWS = 5, 2
+AT_ONCE = 2
+SETTINGS = PRESETS["quick"].replay
+
+
+class Part(Record):
+    name: str
+    traits: str
+    goal: str
+
+
+class Scene(Record):
+    place: str
+    situation: str
+    cast: tuple[Part, ...]
+    split: Split
+
+    def world(self) -> World:
+        cards = (
+            Card(
+                name=part.name,
+                place=self.place,
+                persona=Persona(traits=(Claim(text=part.traits),), goal=Claim(text=part.goal)),
+            )
+            for part in self.cast
+        )
+        return World(
+            title=self.place,
+            language="en",
+            description=self.place,
+            situation=self.situation,
+            place=self.place,
+            places=(Place(name=self.place),),
+            cast=tuple(cards),
+            ledger=Ledger(tension=self.situation),
+        )
+
+
+async def play(model: Model, scene: Scene, out: Path) -> None:
+    """Each turn is drawn more than once, and the scene goes on from the first draw."""
+    world = scene.world()
+    state = State.of(world)
+    for number in range(TURNS):
+        card = world.cast[number % len(world.cast)]
+        view = view_of(state, card.name, SETTINGS)
+        seeds = (derive(0, scene.place, number, draw) for draw in range(DRAWS))
+        drawn = await gather(
+            *(act(model, view, card.persona, temperature=SETTINGS.temperature, seed=seed) for seed in seeds)
+        )
+        turns = [turn for turn, _ in drawn if not isinstance(turn, Unmeasured)]
+        if not turns:
+            return
+        shared = {
+            "situation": situation_of(model, view.witnessed),
+            "scene": scene.place,
+            "split": scene.split,
+        }
+        with out.open("a", encoding="utf-8") as stream:
+            for action in dict.fromkeys(turn_line("en", card.name, turn) for turn in turns):
+                stream.write(json.dumps({**shared, "action": action}, ensure_ascii=False) + "\n")
+        state = state.after(
+            Acted(
+                number=number + 1,
+                round=1,
+                who=card.name,
+                place=scene.place,
+                turn=turns[0],
+                witnesses=world.names,
+            )
+        )
+
+
+async def main(out: Path) -> None:
+    model = Embedded(DEFAULT, context=4096, notify=print)
+    scenes = [Scene.model_validate_json(line) for line in SCENES.read_text("utf-8").splitlines()]
+    try:
+        for start in range(0, len(scenes), AT_ONCE):
+            await gather(*(play(model, scene, out) for scene in scenes[start : start + AT_ONCE]))
+    finally:
+        await model.aclose()
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1])))
