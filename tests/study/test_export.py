@@ -38,6 +38,8 @@ def test_each_thing_is_one_row(tmp_path, rows):
     replays = list(rows.replays())
     points = [point for row in replays for point in row.measurements.decisions]
     assert {name: len(table) for name, table in tables(rows, tmp_path).items()} == {
+        "summary": 2 * (11 + 11 + 3 + 4 + 4),
+        "comparisons": 11 + 3 + 4,
         "remedies": 0,
         "remedy_log": 0,
         "replays": 10 + 1,
@@ -51,6 +53,31 @@ def test_each_thing_is_one_row(tmp_path, rows):
         "masks": 0,
         "calls": 16,
     }
+
+
+def test_the_summary_and_the_comparisons_hold_the_reports_figures(tmp_path):
+    rows = make_rows(8, 2, preset="quick")
+    found, results = tables(rows, tmp_path), results_of(rows)
+
+    def net_effects(table):
+        return [row for row in found[table] if (row["group"], row["figure"]) == ("decisions", "net_effect")]
+
+    (pair,) = results.comparisons
+    expected = [*(one.decisions.net_effect for one in results.conditions), pair.decisions["net_effect"]]
+    for row, figure in zip(net_effects("summary") + net_effects("comparisons"), expected, strict=True):
+        assert [float(row[key]) for key in ("value", "low", "high")] == pytest.approx(
+            [figure.value, figure.low, figure.high]
+        )
+    assert [row["actor"] for row in net_effects("summary")] == ["compat:a", "compat:b"]
+    assert {(row["actor"], row["baseline_actor"]) for row in found["comparisons"]} == {
+        ("compat:b", "compat:a")
+    }
+
+
+def test_a_files_name_is_not_taken_for_a_folder(tmp_path, rows):
+    with pytest.raises(InputError, match="writes several"):
+        export(rows, "csv", tmp_path / "compare.csv")
+    assert not (tmp_path / "compare.csv").exists()
 
 
 def test_the_figures_can_be_computed_again_from_the_csv(tmp_path, rows):

@@ -32,6 +32,8 @@ def export(rows: Rows, format: str, destination: str | os.PathLike[str]) -> list
         raise InputError(
             f"{folder} is a file. Name a folder{', or a file ending in .zip' if bundle else ''}."
         )
+    if folder.suffix.casefold() in (".csv", ".parquet", ".tex") and not folder.is_dir():
+        raise InputError(f"{folder} would be one file, and an export writes several. Name a folder.")
     if bundle:
         return [write_bundle(rows, folder / f"{format}.zip", text=format == "bundle")]
     if format in ("csv", "parquet"):

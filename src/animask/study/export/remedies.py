@@ -6,7 +6,8 @@ from typing import Any
 from animask.replay.events import Acted, Briefed, Directed, Missed, Note
 from animask.stats.figure import Figure
 from animask.stats.findings import Change
-from animask.study.rows import ReplayRow, Rows
+from animask.study.results_records import Results
+from animask.study.rows import ReplayRow
 
 Cells = dict[str, Any]
 
@@ -43,10 +44,8 @@ def _notes(notes: Sequence[Note], where: Cells) -> Iterator[Cells]:
             yield where | {"kind": "note"} | note.model_dump(exclude={"lost"})
 
 
-def remedy_figures(rows: Rows) -> Iterator[Cells]:
-    from animask.study.results import results_of  # Brings SciPy.
-
-    for one in results_of(rows).remedies:
+def remedy_figures(results: Results) -> Iterator[Cells]:
+    for one in results.remedies:
         key = {"actor": one.actor, "remedy": one.remedy}
         for scale, gap in one.curves.items():
             yield key | _figure(f"{scale}_closed", gap, gap.share) | {"no_share": gap.no_share}

@@ -19,6 +19,7 @@ from animask.probes.measurements import (
 from animask.records import Unmeasured
 from animask.replay.events import Acted, Missed, Replay, Ruled, Turn
 from animask.study.export.remedies import remedy_figures, remedy_log
+from animask.study.export.summary import comparisons, summary
 from animask.study.results_names import own_names
 from animask.study.rows import ReplayRow, Rows, StoryRow
 
@@ -34,10 +35,17 @@ def _columns(spelt: str) -> Columns:
     return {name: kinds[kind] for name, _, kind in (column.partition(":") for column in spelt.split())}
 
 
-_REPLAY = "story actor persona:bool remedy variant masked:bool run:int"
+_CONDITION = "actor persona:bool remedy variant masked:bool"
+_BASELINE = " ".join(f"baseline_{column}" for column in _CONDITION.split())
+_FIGURE = (
+    "group figure value:float low:float high:float p:float p_holm:float n:int stories:int rehearsal:bool"
+)
+_REPLAY = f"story {_CONDITION} run:int"
 _POINT = f"{_REPLAY} point:int turn:int round:int who character"
 
 TABLES: dict[str, Columns] = {
+    "summary": _columns(f"{_CONDITION} {_FIGURE}"),
+    "comparisons": _columns(f"{_CONDITION} {_BASELINE} {_FIGURE}"),
     "replays": _columns(
         f"{_REPLAY} title language kind status error freeze:float rounds:int turns:int ended_by ending "
         "ending_unmeasured canon_ending canon_ending_unmeasured rehearsal:bool playing_calls:int "
@@ -89,7 +97,7 @@ TABLES: dict[str, Columns] = {
 
 
 def table_rows(rows: Rows) -> Iterator[tuple[str, Cells]]:
-    """Every row, with the name of its table, in one pass over the study. An absent cell is empty."""
+    """Every row, with the name of its table. An absent cell is empty."""
     stories = {story.name: story for story in rows.stories}
     rehearsal = any(model.rehearsal for model in rows.models)
     for story in rows.stories:
@@ -110,9 +118,16 @@ def table_rows(rows: Rows) -> Iterator[tuple[str, Cells]]:
     for story in unplayed.values():
         if story.status != "done":
             yield "replays", {"story": story.name, "rehearsal": rehearsal} | _story(story)
-    if any(condition.remedy for condition in rows.conditions):
-        yield from (("remedies", cells) for cells in remedy_figures(rows))
+    yield from _figures(rows)
     yield from (("calls", call.model_dump()) for call in rows.calls())
+
+
+def _figures(rows: Rows) -> Iterator[tuple[str, Cells]]:
+    from animask.study.results import results_of  # Brings SciPy.
+
+    results = results_of(rows)
+    for table, made in (("summary", summary), ("comparisons", comparisons), ("remedies", remedy_figures)):
+        yield from ((table, cells) for cells in made(results))
 
 
 def _within(row: ReplayRow) -> Iterator[tuple[str, Cells]]:
