@@ -18,8 +18,9 @@ def test_the_ranges_hold_what_the_mock_then_needs(tmp_path):
     seen = Seen()
     results = run(story(tmp_path), tmp_path / "out", watch=seen, **settings)
     assert found.replays == len(results.replays) == 8
-    for stage, needs in {**found.stages, None: found.total}.items():
-        calls = [call for call in seen.made if stage in (call.stage, None)]
+    assert set(found.models) == {"mock:a", "mock:b", "mock:m"}
+    for part, needs in {**found.stages, **found.models, None: found.total}.items():
+        calls = [call for call in seen.made if part in (call.stage, call.model, None)]
         for limits, real in (
             (needs.calls, len(calls)),
             (needs.prompt_tokens, sum(call.usage.prompt for call in calls)),

@@ -25,6 +25,9 @@ def show_estimate(estimate: Estimate) -> None:
         table.add_row(_STAGES[stage], *_cells(needs))
     table.add_row("All", *_cells(estimate.total), style="bold")
     Console(highlight=False, markup=False, emoji=False).print(table)
+    if len(estimate.models) > 1 and estimate.total.cost and estimate.total.cost.high:
+        prices = (f"  {line(title)}: {_price(needs.cost)}" for title, needs in estimate.models.items())
+        say("\n".join(["", "By model:", *prices]))
     notes = list(estimate.assumptions)
     cost, cached = estimate.total.cost, estimate.total.cost_with_cache
     if cost and cached and cached.high < cost.high:

@@ -44,13 +44,19 @@ async def estimate_of(plan: Plan) -> Estimate:
             _add(plan, stages, await dry.replay(sketch.frozen, condition), plan.runs)
     seconds = {name: _seconds(plan, stage) for name, stage in stages.items()}
     loads = {name: [*stage.loads.items()] for name, stage in stages.items() if stage.loads}
-    total = _needs(plan, [pair for pairs in loads.values() for pair in pairs], sum(seconds.values()))
+    every = [pair for pairs in loads.values() for pair in pairs]
+    total = _needs(plan, every, sum(seconds.values()))
     return Estimate(
         preset=plan.design.preset,
         stories=len(plan.inputs),
         replays=len(plan.inputs) * len(plan.conditions) * plan.runs,
         total=total,
         stages={name: _needs(plan, pairs, seconds[name]) for name, pairs in loads.items()},
+        models={
+            title: _needs(plan, own, sum(_busy(spec, load) for _, load in own))
+            for title, spec in plan.roles.specs.items()
+            if (own := [pair for pair in every if pair[0] == title])
+        },
         unpriced=tuple(title for title, spec in plan.roles.specs.items() if tariff_of(spec) is None),
         assumptions=tuple(_assumptions(plan)),
         warnings=(*plan.warnings, *_about_the_budget(plan.budget, total)),

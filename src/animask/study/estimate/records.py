@@ -32,6 +32,8 @@ class Estimate(Record):
     replays: int
     total: Needs
     stages: dict[Stage, Needs]
+    models: dict[str, Needs]
+    """Models work at the same time, so their seconds do not add up."""
     unpriced: tuple[str, ...]
     """The models whose price is unknown."""
     assumptions: tuple[str, ...]
