@@ -210,8 +210,9 @@ def _kept(condition: ConditionResult) -> list[str]:
     if found.default_inside.value is None:
         return []
     said = (
-        f"Without the persona, the model was in character at {number(found.default_inside.value, 'share')} "
-        f"of {counted(found.points, 'decision point')}; as played, at {number(found.adherence.value, 'share')}."
+        f"By the paper's count, which takes one action a side and not all the draws, the model was in "
+        f"character without the persona at {number(found.default_inside.value, 'share')} of "
+        f"{counted(found.points, 'decision point')}; as played, at {number(found.adherence.value, 'share')}."
     )
     if found.efficacy.value is not None and found.noise_floor.value is not None:
         efficacy, chance = (number(each.value, "share") for each in (found.efficacy, found.noise_floor))
