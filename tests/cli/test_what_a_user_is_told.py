@@ -134,3 +134,34 @@ def test_an_unknown_command_gets_the_whole_list(animask):
 def test_none_is_the_empty_set():
     probes = plan(KITCHEN, sizes={"controls": "none", "layers": "none"}).design.sizes.probes
     assert (probes.controls, probes.layers) == ((), ())
+
+
+PAID = ("--actor", "openai:gpt-5.5", "--actor", "deepseek:deepseek-v4-flash", *SMALL_FLAGS)
+
+
+def test_every_missing_key_is_named_at_once(animask):
+    ran = animask("run", story("."), *PAID, "--model", "mock:m")
+    assert ran.status == 2 and "OPENAI_API_KEY" in ran.err and "DEEPSEEK_API_KEY" in ran.err
+
+
+def test_a_mock_for_the_unnamed_parts_is_not_taken_for_a_free_rehearsal(tmp_path):
+    (warning,) = plan(story(tmp_path), actors=["openai:gpt-5.5", "compat:mine"]).warnings
+    assert "still pays for openai:gpt-5.5. With --rehearse" in warning
+    assert not plan(story(tmp_path), actors=["openai:gpt-5.5"], rehearse=True).warnings
+
+
+def test_a_rehearsal_needs_no_key_and_leaves_the_real_folder_alone(animask):
+    run(story("."), "casting")
+    before = Path("casting/results.json").read_bytes()
+    flags = ("--model", "anthropic:claude-sonnet-5", "--budget", "1", "--out", "casting", "--rehearse")
+    assert animask("run", story("."), *PAID, *flags).status == 0
+    results = json.loads(Path("casting-rehearsal/results.json").read_text("utf-8"))
+    assert results["rehearsal"] and Path("casting/results.json").read_bytes() == before
+    assert [one["actor"] for one in results["conditions"]] == [
+        "mock:openai:gpt-5.5",
+        "mock:deepseek:deepseek-v4-flash",
+    ]
+
+
+def test_a_rehearsal_of_the_embedded_model_keeps_its_preset(tmp_path):
+    assert plan_study(Study(stories=story(tmp_path), rehearse=True)).design.preset == "quick"

@@ -93,6 +93,8 @@ class RunFlags(FreezeFlags):
     """Does all the measuring."""
     second_judge: Annotated[str | None, _MODELS] = None
     """Rates a share of the interviews again."""
+    rehearse: Annotated[bool, _MODELS] = False
+    """The mock stands in for every model, at no cost. It writes to OUT-rehearsal."""
 
     rounds: Annotated[str | None, _SIZES] = None
     """The round cap, or "paper" for the paper's rule."""

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+from animask.errors import InputError
 from animask.models.budget import Budget
 from animask.models.faults import Passing
 from animask.models.harness import Harness, connect, harness, traits_of
@@ -113,10 +114,10 @@ async def assemble(
 
     if cluster:
         require_dask()
-    bare = {
-        name: bare_model(spec, roles.functions, watch) if cluster in (None, LOCAL) else _Elsewhere(spec)
-        for name, spec in roles.specs.items()
-    }
+    if cluster in (None, LOCAL):
+        bare = _bare_models(roles, watch)
+    else:
+        bare = {name: _Elsewhere(spec) for name, spec in roles.specs.items()}
     async with AsyncExitStack() as stack:
         journal = stack.enter_context(Journal(path))
         company = Company(Store(journal), watch)
@@ -152,6 +153,19 @@ class _Elsewhere:
 
     async def complete(self, request: Request) -> Reply:
         raise Passing(f"No worker is waiting to call {self.name}.")
+
+
+def _bare_models(roles: Roles, watch: Watcher) -> dict[str, Model]:
+    """Every missing key is named at once."""
+    bare, mistakes = {}, []
+    for name, spec in roles.specs.items():
+        try:
+            bare[name] = bare_model(spec, roles.functions, watch)
+        except InputError as mistake:
+            mistakes.append(str(mistake))
+    if mistakes:
+        raise InputError("\n".join(dict.fromkeys(mistakes)))
+    return bare
 
 
 def bare_model(spec: ModelSpec, functions: Mapping[str, Model], watch: Watcher) -> Model:

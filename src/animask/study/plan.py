@@ -6,6 +6,7 @@ from pathlib import Path
 from animask.errors import InputError
 from animask.models.local.embedded import DEFAULT
 from animask.models.prompting import prompt_hashes
+from animask.models.providers import TABLE
 from animask.study.cluster.checks import checked_cluster
 from animask.study.design import PRESETS, Design
 from animask.study.inputs import Input, read_inputs
@@ -46,9 +47,16 @@ def plan_study(study: Study) -> Plan:
     """Raises `InputError` for whatever is wrong with the stories or the settings."""
     warnings: list[str] = []
     roles = assign_roles(study, warnings)
+    preset = study.preset or ("quick" if roles.any_local else "standard")
+    if study.rehearse:
+        roles = roles.rehearsed()
+    elif isinstance(study.model, str) and study.model.startswith("mock:") and (paid := _paid(roles)):
+        warnings.append(
+            f"--model takes only the parts left unnamed, so this study still pays for {', '.join(paid)}. "
+            "With --rehearse, the mock stands in for every model."
+        )
     cluster = None if study.cluster is None else checked_cluster(study.cluster.strip(), roles)
     remedies = remedies_of(study.remedies, on_a_cluster=cluster is not None)
-    preset = study.preset or ("quick" if roles.any_local else "standard")
     sizes = resized(PRESETS[preset], study.changed_sizes)
     if roles.second_judge and not sizes.probes.second_rating and "second_rating" not in study.sizes:
         # Naming a second judge asks for its ratings, whatever the preset.
@@ -95,12 +103,20 @@ def plan_study(study: Study) -> Plan:
     )
 
 
+def _paid(roles: Roles) -> list[str]:
+    charging = {name for name, provider in TABLE.items() if not provider.self_hosted}
+    return [title for title, spec in roles.specs.items() if spec.provider in charging]
+
+
 def _folder(study: Study) -> Path:
     """Named after the first path alone, so that adding a story keeps the folder."""
-    if study.out:
-        return Path(study.out)
     first = Path(study.sources[0].path).absolute()
-    return Path(f"animask-{safe_name(study.part or first.stem)}")
+    folder = Path(study.out or f"animask-{safe_name(study.part or first.stem)}")
+    if not study.rehearse:
+        return folder
+    # So that the very command of a real study can be rehearsed, and leave its figures alone.
+    named = folder.resolve() if folder.name in ("", "..") else folder
+    return named.parent / f"{named.name}-rehearsal"
 
 
 def _variants(study: Study, inputs: tuple[Input, ...], warnings: list[str]) -> dict[str, Recasting]:

@@ -37,6 +37,21 @@ class Roles:
         }
         return tuple(role for role, titles in takers.items() if title in titles)
 
+    def rehearsed(self) -> "Roles":
+        """A mock in each model's place, with the context that was given to that model."""
+        names = {title: f"mock:{title}" for title in self.specs}
+        return Roles(
+            specs={
+                names[title]: ModelSpec(name=names[title], context=spec.context)
+                for title, spec in self.specs.items()
+            },
+            functions={},
+            actors=tuple(names[actor] for actor in self.actors),
+            world_model=names[self.world_model],
+            judge=names[self.judge],
+            second_judge=self.second_judge and names[self.second_judge],
+        )
+
 
 def assign_roles(study: Study, warnings: list[str]) -> Roles:
     troupe = _Troupe(study)

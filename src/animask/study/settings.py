@@ -144,6 +144,8 @@ class Study(_Settings):
     """Takes any of the actor, the world model and the judge that is left unnamed."""
     models: Mapping[str, ModelSpec] = {}
     """Models with settings of their own, under names that the fields above can use."""
+    rehearse: bool = False
+    """The mock stands in for every model, and `-rehearsal` is added to the folder's name."""
 
     preset: Preset | None = None
     rounds: Annotated[int | Literal["paper"] | None, _Number] = None
