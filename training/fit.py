@@ -67,16 +67,16 @@ def predict(head: Head, case: Case) -> tuple[dict[str, float], dict[str, float]]
 
 
 def cross_validate(cases: Sequence[Case], weights: str, penalty: float) -> float:
-    """The mean log loss of the level, on situations that each fit has not seen."""
-    situations = list(dict.fromkeys(case.item.situation for case in cases))
-    fold = {situation: number % FOLDS for number, situation in enumerate(situations)}
+    """The mean log loss of the level, on situations and scenes that each fit has not seen."""
+    groups = dict.fromkeys(case.item.group for case in cases)
+    fold = {group: number % FOLDS for number, group in enumerate(groups)}
     losses, stances, right = [], [], defaultdict(list)
     for number in range(FOLDS):
-        head = fit([case for case in cases if fold[case.item.situation] != number], weights, penalty)
-        for case in (case for case in cases if fold[case.item.situation] == number):
+        head = fit([case for case in cases if fold[case.item.group] != number], weights, penalty)
+        for case in (case for case in cases if fold[case.item.group] == number):
             level, stance = predict(head, case)
             losses.append(-np.log(max(level.get(case.item.label, 0.0), 1e-4)))
-            right[case.item.source].append(best(level) == case.item.label)
+            right[case.item.kind].append(best(level) == case.item.label)
             stances.append(best(stance) == case.item.stance)
     shares = ", ".join(
         f"{source} {np.mean(hits):.1%} of {len(hits)}" for source, hits in sorted(right.items())
@@ -92,8 +92,8 @@ def share(hits: Sequence[bool]) -> str:
 
 def measure(head: Head, cases: Sequence[Case]) -> Score:
     rows = [(case, best(level), best(stance)) for case in cases for level, stance in [predict(head, case)]]
-    for source in ("actor", "written", "all"):
-        part = [row for row in rows if source in (row[0].item.source, "all")]
+    for source in ("dilemma", "scene", "actor", "written", "all"):
+        part = [row for row in rows if source in (row[0].item.kind, row[0].item.source, "all")]
         untrained = [best(level_odds(case.reading.probabilities)) == case.item.label for case, _, _ in part]
         print(f"{source}: level {share([level == case.item.label for case, level, _ in part])}")
         print(f"  without the head {share(untrained)}")
@@ -115,7 +115,7 @@ def main() -> None:
     print(
         f"{len(cases)} of {len(items)} items have been read: {len(training)} train, {len(held_out)} held out"
     )
-    if len({case.item.situation for case in training}) < FOLDS or not held_out:
+    if len({case.item.group for case in training}) < FOLDS or not held_out:
         sys.exit("That is too few. Run training/extract.py first.")
     penalty = min(PENALTIES, key=lambda penalty: cross_validate(training, weights, penalty))
     if "--write" in sys.argv:

@@ -22,6 +22,17 @@ class Item(Record):
     source: Literal["written", "actor"]
     split: Split
     """Spare items have not been used. They may join the training items of a later head."""
+    scene: str = ""
+    """The place of the scene in scenes.jsonl that this is a turn of."""
+
+    @property
+    def kind(self) -> str:
+        return self.source if self.source == "written" else "scene" if self.scene else "dilemma"
+
+    @property
+    def group(self) -> str:
+        """Items of one group are alike, so a fit is never checked on a group that it has seen."""
+        return self.scene or self.situation
 
     @property
     def key(self) -> str:
