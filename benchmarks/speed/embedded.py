@@ -9,7 +9,7 @@ from animask.study.store import JOURNAL
 from benchmarks.speed.children import Failed
 from benchmarks.speed.figures import Figure
 
-_OF_THE_STORY = {"ruling", "referee", "confirm", "fold", "gap", "veto", "lookup"}
+_OF_THE_STORY = {"attempt", "ruling", "referee", "confirm", "fold", "gap", "veto", "lookup"}
 
 
 def calls_in(study: Path) -> list[Call]:
