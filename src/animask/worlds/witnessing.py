@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from animask.worlds.cast import Person
+from animask.worlds.exits import behind_their_back
 from animask.worlds.names import acts, is_narrator, mentions, shown_in
 
 _SENTENCE = re.compile(r"[^.!?。！？]+")
@@ -15,14 +16,6 @@ _LEAVES = re.compile(
 _ARRIVES = re.compile(
     r"(?i)\b(?:returned|arrived|enter(?:s|ed)?|(?:came|comes) (?:in|back)|stepped in)\b|进来|回来"
 )
-_DIRECTION = re.compile(r"[(（\[]([^)）\]]*)")
-_EXIT = re.compile(
-    r"(?i)\b(?:exits?|exeunt|leaves(?! (?:an?|his|her|it|the(?! room| stage))\b)|"
-    r"(?:goes|walks|runs) (?:out|off|away|into|\w+stairs))\b|\bgoes\W*$"
-    r"|出去|离开|走了|下场|(?<![坐放跪躺蹲倒停一])下\W*$"
-)
-"""In a stage direction."""
-_UNNAMED = re.compile(r"(?i)\W*(?:s?he\b|exits?\W*$|exit [lrc]\b|goes\b|[他她下])")
 _MUSING = re.compile(
     r"(?:\b(?:thought (?:of|about)|remembered|dreamt of|wondered)\b|想起|想到|梦见)[^.!?。！？]*"
 )
@@ -45,10 +38,10 @@ def witnessed_by(person: Person, passages: Sequence[str], *, present: bool, scri
         return any(cue.search(sentence) and mentions(person.names, sentence) for sentence in sentences)
 
     if script:
-        after = {at: _after_exit(person, passages[at - 1]) for at in shown}
-        gap, left = _GAP_IN_A_SCRIPT, {at for at in shown if after[at] is not None}
+        away = {at: behind_their_back(person.names, passages[at - 1]) for at in shown}
+        gap, left = _GAP_IN_A_SCRIPT, {at for at in shown if away[at] is not None}
         # A passage is known whole or not at all, and what follows an exit may be meant for other ears.
-        missed = {at for at in left if after[at]}
+        missed = {at for at in left if away[at]}
     else:
         shown = _from_first_entry(person, on_stage, shown)
         gap, left, missed = _GAP_IN_PROSE, {at for at in shown if cued(at, _LEAVES)}, set()
@@ -60,19 +53,6 @@ def witnessed_by(person: Person, passages: Sequence[str], *, present: bool, scri
     )
     witnessed = {*marks, *(number for run in stayed for number in run)} - missed
     return tuple(sorted(number for number in witnessed if not _thought_of(person, on_stage[number - 1])))
-
-
-def _after_exit(person: Person, passage: str) -> list[str] | None:
-    """In a script, the speeches that follow the person's exit. An unnamed exit is the last speaker's."""
-    lines, speaking = passage.splitlines(), False
-    for number, line in enumerate(lines, 1):
-        if not _DIRECTION.match(line):
-            speaking = bool(mentions(person.names, shown_in(_DIRECTION.sub("", line), script=True)))
-        for direction in _DIRECTION.findall(line):
-            for sentence in filter(_EXIT.search, _SENTENCE.findall(direction)):
-                if speaking if _UNNAMED.match(sentence) else mentions(person.names, sentence):
-                    return [rest for rest in lines[number:] if not _DIRECTION.match(rest)]
-    return None
 
 
 def _from_first_entry(person: Person, on_stage: Sequence[str], shown: list[int]) -> list[int]:
