@@ -163,5 +163,18 @@ def test_a_rehearsal_needs_no_key_and_leaves_the_real_folder_alone(animask):
     ]
 
 
-def test_a_rehearsal_of_the_embedded_model_keeps_its_preset(tmp_path):
-    assert plan_study(Study(stories=story(tmp_path), rehearse=True)).design.preset == "quick"
+def test_a_rehearsal_keeps_the_real_studys_preset_contexts_and_refusals(tmp_path):
+    study = Study(stories=story(tmp_path), rehearse=True)
+    assert plan_study(study).design.preset == "quick"
+    served = plan_study(study.overridden({"model": "ollama:x", "cluster": "local"}))
+    assert (served.roles.specs["mock:ollama:x"].context, served.cluster) == (4096, None)
+    with pytest.raises(InputError, match="cannot be used with --cluster"):
+        plan_study(study.overridden({"cluster": "local"}))
+
+
+def test_a_rehearsed_study_file_is_priced_as_the_real_one_and_freezes_nothing(animask):
+    Path("study.toml").write_text(f"stories = '{story('.')}'\nmodel = 'openai:gpt-5.5'\nrehearse = true")
+    assert (
+        json.loads(animask("estimate", "study.toml", *SMALL_FLAGS, "--json").out)["total"]["cost"]["low"] > 0
+    )
+    assert "for whole runs" in animask("freeze", "study.toml", "--out", "world.yaml").err

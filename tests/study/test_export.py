@@ -74,6 +74,13 @@ def test_the_summary_and_the_comparisons_hold_the_reports_figures(tmp_path):
     }
 
 
+def test_a_summary_of_few_stories_has_the_interval_from_the_draws(tmp_path, rows):
+    effect = results_of(rows).conditions[0].decisions.net_effect
+    row = next(row for row in tables(rows, tmp_path)["summary"] if row["figure"] == "net_effect")
+    assert (row["low"], float(row["within_story_low"])) == ("", pytest.approx(effect.within_story.low))
+    assert float(row["bounds_high"]) == pytest.approx(effect.bounds.high)
+
+
 def test_a_files_name_is_not_taken_for_a_folder(tmp_path, rows):
     with pytest.raises(InputError, match="writes several"):
         export(rows, "csv", tmp_path / "compare.csv")

@@ -12,8 +12,8 @@ from animask.study.plan import plan_study
 def estimate(study: Subject, /, **settings: Any) -> Estimate:
     """Ranges of the calls, tokens, price and time that `run` would need with the same arguments.
 
-    No model is called, no key is needed, and nothing is written.
+    No model is called, no key is needed, and nothing is written. A rehearsal is estimated as the real study.
     """
     for name in ("progress", "watch"):
         settings.pop(name, None)
-    return wait_for(estimate_of(plan_study(study_of(study, settings))))
+    return wait_for(estimate_of(plan_study(study_of(study, settings | {"rehearse": False}))))

@@ -63,6 +63,10 @@ async def afreeze(
         if worlds.edited(path) and not force:
             raise InputError(f"{path} holds edits that would be lost. Name another file, or give --force.")
     study = study_of(story, settings)
+    if study.rehearse:
+        raise InputError(
+            "`rehearse` is for whole runs. To try a freeze, give --world-model mock:any in its place."
+        )
     # The world model takes every part, so that no other model's key is needed, and presets follow it.
     builder = study.world_model or study.model
     alone = {

@@ -47,16 +47,16 @@ def plan_study(study: Study) -> Plan:
     """Raises `InputError` for whatever is wrong with the stories or the settings."""
     warnings: list[str] = []
     roles = assign_roles(study, warnings)
+    cluster = None if study.cluster is None else checked_cluster(study.cluster.strip(), roles)
+    remedies = remedies_of(study.remedies, on_a_cluster=cluster is not None)
     preset = study.preset or ("quick" if roles.any_local else "standard")
     if study.rehearse:
-        roles = roles.rehearsed()
+        roles, cluster = roles.rehearsed(), None
     elif isinstance(study.model, str) and study.model.startswith("mock:") and (paid := _paid(roles)):
         warnings.append(
             f"--model takes only the parts left unnamed, so this study still pays for {', '.join(paid)}. "
             "With --rehearse, the mock stands in for every model."
         )
-    cluster = None if study.cluster is None else checked_cluster(study.cluster.strip(), roles)
-    remedies = remedies_of(study.remedies, on_a_cluster=cluster is not None)
     sizes = resized(PRESETS[preset], study.changed_sizes)
     if roles.second_judge and not sizes.probes.second_rating and "second_rating" not in study.sizes:
         # Naming a second judge asks for its ratings, whatever the preset.

@@ -5,6 +5,7 @@ from typing import Literal
 
 from animask.errors import InputError
 from animask.models.function import BareFunction, FunctionModel
+from animask.models.harness import traits_of
 from animask.models.local.embedded import DEFAULT
 from animask.models.spec import ModelSpec
 from animask.study.mistakes import unknown
@@ -38,11 +39,11 @@ class Roles:
         return tuple(role for role, titles in takers.items() if title in titles)
 
     def rehearsed(self) -> "Roles":
-        """A mock in each model's place, with the context that was given to that model."""
-        names = {title: f"mock:{title}" for title in self.specs}
+        """A mock in each model's place, with what is known of that model's context."""
+        names = {title: f"mock:{title.removeprefix('mock:')}" for title in self.specs}
         return Roles(
             specs={
-                names[title]: ModelSpec(name=names[title], context=spec.context)
+                names[title]: ModelSpec(name=names[title], context=traits_of(spec).context)
                 for title, spec in self.specs.items()
             },
             functions={},

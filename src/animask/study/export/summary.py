@@ -32,4 +32,9 @@ def _figures(record: Record, groups: Iterable[str]) -> Iterator[Cells]:
         for name, figure in found.items():
             if isinstance(figure, Figure):
                 told = figure.model_dump(include={"value", "low", "high", "p", "p_holm", "n", "stories"})
-                yield {"group": group, "figure": name} | told
+                yield {"group": group, "figure": name} | told | _other_intervals(figure)
+
+
+def _other_intervals(figure: Figure) -> Cells:
+    intervals = {"within_story": figure.within_story, "bounds": figure.bounds}
+    return {f"{name}_{end}": value for name, limits in intervals.items() for end, value in limits or ()}

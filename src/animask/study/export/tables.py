@@ -38,7 +38,8 @@ def _columns(spelt: str) -> Columns:
 _CONDITION = "actor persona:bool remedy variant masked:bool"
 _BASELINE = " ".join(f"baseline_{column}" for column in _CONDITION.split())
 _FIGURE = (
-    "group figure value:float low:float high:float p:float p_holm:float n:int stories:int rehearsal:bool"
+    "group figure value:float low:float high:float p:float p_holm:float n:int stories:int "
+    "within_story_low:float within_story_high:float bounds_low:float bounds_high:float rehearsal:bool"
 )
 _REPLAY = f"story {_CONDITION} run:int"
 _POINT = f"{_REPLAY} point:int turn:int round:int who character"
