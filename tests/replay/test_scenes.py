@@ -39,6 +39,13 @@ async def test_a_failed_escape_is_no_move_and_leaves_a_lasting_fact():
     assert "It holds." in seen_by(actor, "Ivo") and "The gate is bent." in seen_by(actor, "Ivo")
 
 
+@pytest.mark.parametrize("lasting", ["None", "N/A.", "无。"])
+async def test_a_word_for_nothing_is_no_lasting_fact(lasting):
+    actor = cast(Mara=[{"action": "forces the gate", "uncertain": True}])
+    world_model = keeper(ruling={"succeeded": False, "outcome": "It holds.", "lasting": lasting})
+    assert {event.fact for event in of_kind(await play(harbour(), actor, world_model), "ruled")} == {""}
+
+
 @pytest.mark.parametrize(("kind", "rulings"), [("gesture", 0), ("attempt", 1)])
 async def test_a_small_worldkeeper_does_not_rule_on_a_gesture(kind, rulings):
     actor = cast(Mara=[{"action": "moves a hand", "uncertain": True}, {"say_aloud": "Well."}])

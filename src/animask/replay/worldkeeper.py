@@ -26,6 +26,8 @@ LookUp = Callable[[str], Awaitable[str]]
 _LOG_TOKENS = (1000, 4000)
 """The least and the most of a long log that a ruling is shown."""
 _MAYBE = 0.4
+_NO_FACT = ("none", "nothing", "null", "n/a", "无", "没有")
+"""What a model writes in place of an empty text."""
 
 
 class _Voice(Shape):
@@ -106,7 +108,7 @@ class Worldkeeper:
             succeeded=ruling.succeeded,
             outcome=ruling.outcome,
             voice=voice,
-            fact="" if aside else ruling.lasting,
+            fact="" if aside or ruling.lasting.strip(" .。").lower() in _NO_FACT else ruling.lasting,
             witnesses=witnesses,
         )
         return [
