@@ -7,12 +7,13 @@ from pathlib import Path
 from statistics import fmean
 
 import animask
-from animask.probes.measurements import LEVELS, Arm
-from animask.stats.decisions import decisions_of
+from animask.probes.measurements import LEVELS, Arm, Level
+from animask.stats.decisions import QUANTITIES, decision_tallies, decisions_of
 from animask.stats.figure import Figure
-from animask.stats.findings import Decisions
+from animask.stats.findings import Change, Decisions
 from animask.stats.intervals import SHARE, Resampling
-from animask.stats.points import Mark, Point
+from animask.stats.points import Columns, Mark, Point
+from animask.stats.remedies import change
 from animask.stats.tally import Tally, by_story, estimate
 from animask.study.labels_sheet import read_sheet
 from animask.study.results import results_of
@@ -31,6 +32,29 @@ class Labelled:
     @cached_property
     def decisions(self) -> Decisions:
         return decisions_of(self.points, Resampling())
+
+    @cached_property
+    def relabelled(self) -> "Labelled":
+        """By the second labeller. An action without a second label counts as unmeasured."""
+
+        def second(mark: Mark) -> Mark:
+            return Mark(mark.person or "unreadable")
+
+        return Labelled(
+            tuple(
+                replace(
+                    point,
+                    played=second(point.played),
+                    arms={arm: tuple(map(second, marks)) for arm, marks in point.arms.items()},
+                )
+                for point in self.points
+            )
+        )
+
+    def against(self, plain: "Labelled", figure: str) -> Change:
+        """How a decision figure differs from the plain actor's, paired by story."""
+        ours, theirs = (decision_tallies(Columns.of(one.points))[figure] for one in (self, plain))
+        return change(ours, theirs, QUANTITIES[figure], Resampling())
 
     def only(self, stories: Sequence[str]) -> "Labelled":
         return Labelled(tuple(point for point in self.points if point.story in stories))
@@ -72,6 +96,8 @@ class Evidence:
     results: Results
     points: dict[str | None, tuple[Point, ...]]
     """By remedy. Where a person's label would be, each action has the second labeller's."""
+    twice_labelled: tuple[tuple[str, Level, Level], ...]
+    """The story, the judge's level and the second labeller's. A draw that two conditions share counts once."""
 
     @classmethod
     def of(cls, folder: Path) -> "Evidence":
@@ -87,7 +113,13 @@ class Evidence:
             found = row.measurements.decisions if row.measurements else ()
             made = (Point.of(point, story=row.story, person=second) for point in found)
             points[row.condition.remedy] = (*points.get(row.condition.remedy, ()), *made)
-        return cls(results, points)
+        both = {
+            one.id: (row.story, second_labels.judged(one), levels[one.id])
+            for row, own in replays
+            for one in own
+            if one.id in levels
+        }
+        return cls(results, points, tuple(both.values()))
 
     @property
     def plain(self) -> ConditionResult:
@@ -97,23 +129,9 @@ class Evidence:
     def by_judge(self) -> Labelled:
         return Labelled(self.points[None])
 
-    @cached_property
+    @property
     def by_second(self) -> Labelled:
-        """An action without a second label counts as unmeasured."""
-
-        def second(mark: Mark) -> Mark:
-            return Mark(mark.person or "unreadable")
-
-        return Labelled(
-            tuple(
-                replace(
-                    point,
-                    played=second(point.played),
-                    arms={arm: tuple(map(second, marks)) for arm, marks in point.arms.items()},
-                )
-                for point in self.points[None]
-            )
-        )
+        return self.by_judge.relabelled
 
 
 def _accepted(point: Point) -> tuple[str | None, ...]:

@@ -31,6 +31,10 @@ def with_tables(page: str, found: Evidence) -> str:
     return _SLOT.sub(filled, page)
 
 
+def _bare_page() -> str:
+    return "".join(f"## {name.capitalize()}\n\n<!-- table: {name} -->\n<!-- end -->\n\n" for name in TABLES)
+
+
 def figures(found: Evidence) -> dict[str, str]:
     """SVG, by file name."""
     labelled = {"judge": found.by_judge.decisions, "second labeller": found.by_second.decisions}
@@ -60,20 +64,23 @@ def _short(label: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m studies.findings.page", description=__doc__)
-    parser.add_argument("--bundles", type=Path, default=HERE, help="the folder of the bundles")
     parser.add_argument(
-        "--page", type=Path, default=PAGE, help="the page; its figures go to `images` beside it"
+        "--bundles", type=Path, default=HERE, help="other bundles; their page goes beside them"
     )
     asked = parser.parse_args()
     try:
         found = Evidence.of(asked.bundles)
     except animask.AnimaskError as error:
         parser.exit(2, f"{asked.bundles}: {error}\n")
-    asked.page.write_text(with_tables(asked.page.read_text("utf-8"), found), "utf-8")
-    (images := asked.page.parent / "images").mkdir(exist_ok=True)
+    if asked.bundles.resolve() == HERE.resolve():
+        page, words = PAGE, PAGE.read_text("utf-8")
+    else:  # The manual's words are about its own bundles.
+        page, words = asked.bundles / PAGE.name, _bare_page()
+    page.write_text(with_tables(words, found), "utf-8")
+    (images := page.parent / "images").mkdir(exist_ok=True)
     for name, drawn in figures(found).items():
         (images / name).write_text(drawn, "utf-8")
-    print(f"Wrote {asked.page} and its figures, from {len(found.results.stories)} stories.")
+    print(f"Wrote {page} and its figures, from {len(found.results.stories)} stories.")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import animask
-from animask.probes.measurements import Level
+from animask.probes.measurements import Label, Level
 from animask.study.labels import Action, actions_of
 from animask.study.labels_sheet import sheet_of
 from animask.study.rows import ReplayRow, StoryRow
@@ -25,6 +25,15 @@ def actions(row: ReplayRow, story: StoryRow) -> Iterable[Action]:
             one.call for one in action.point.draws if (one.arm, one.number) == (action.source, action.number)
         )
         yield replace(action, id=f"act-{next(drawn, calls[action.point.turn])[:14]}")
+
+
+def judged(action: Action) -> Level:
+    drawn = (
+        one.label for one in action.point.draws if (one.arm, one.number) == (action.source, action.number)
+    )
+    label = next(drawn, action.point.played)
+    assert isinstance(label, Label)
+    return label.level
 
 
 def by_place(found: Iterable[Action], levels: Mapping[str, Level]) -> dict[tuple[int, str, int], Level]:

@@ -13,6 +13,7 @@ from studies.findings.evidence import FAMOUS, Evidence, Labelled, share
 Table = Iterator[Sequence[object]]
 
 _LABELLERS = ("Judge", "Second labeller")
+_GAPS: Mapping[Unit, Unit] = {"share": "share_gap", "fine_score": "score_gap", "count": "count_gap"}
 
 
 def stories(found: Evidence) -> Table:
@@ -24,14 +25,14 @@ def stories(found: Evidence) -> Table:
 
 
 def agreement(found: Evidence) -> Table:
-    marks = [(point.story, mark) for point in found.by_judge.points for mark in point.marks if mark.person]
+    both = found.twice_labelled
     yield "Second labeller (rows), judge (columns)", *LEVELS, "The same"
     for level in LEVELS:
-        judged = [mark.level for _, mark in marks if mark.person == level]
+        judged = [first for _, first, second in both if second == level]
         yield level, *map(judged.count, LEVELS), f"{judged.count(level)} of {len(judged)}"
-    same = share([(story, mark.level == mark.person) for story, mark in marks])
-    judged = [mark.level for _, mark in marks]
-    yield f"All {len(marks)} actions", *map(judged.count, LEVELS), with_interval(same, "share")
+    same = share([(story, first == second) for story, first, second in both])
+    judged = [first for _, first, _ in both]
+    yield f"All {len(both)} actions", *map(judged.count, LEVELS), with_interval(same, "share")
 
 
 def curves(found: Evidence) -> Table:
@@ -51,6 +52,16 @@ def endings(found: Evidence) -> Table:
     for name, outcomes in (("Canons", found.plain.canon_outcomes), ("Replays", found.plain.replay_outcomes)):
         aims = f"{outcomes.aims['achieved']} of {sum(outcomes.aims.values())}"
         yield name, *(outcomes.endings[kind] for kind in kinds), aims
+
+
+def recall(found: Evidence) -> Table:
+    titles = {story.name: story.title for story in found.results.stories}
+    yield "Asked for the ending", "Stories"
+    for finding, names in (found.plain.recall or {}).items():
+        yield (
+            finding.replace("_", " ").capitalize(),
+            ", ".join(sorted(titles[name] for name in names)) or "None",
+        )
 
 
 def presence(found: Evidence) -> Table:
@@ -120,22 +131,22 @@ def fame(found: Evidence) -> Table:
 def remedy(found: Evidence) -> Table:
     for tried in found.results.remedies:
         yield f"On {len(tried.stories)} stories", "Plain", f"With `{tried.remedy}`", "Difference"
-        changes: list[tuple[str, Unit, Unit, Change]] = [
-            *((f"{term.name}, minus the canon's", "gap", "gap", tried.curves[term.key]) for term in CURVES),
-            ("Endings resolved", "share", "share_gap", tried.endings),
-            ("Adherence", "share", "share_gap", tried.adherence),
-            ("Net effect", "share_gap", "share_gap", tried.net_effect),
-            ("Net shift", "gap", "gap", tried.net_shift),
-            *((term.name, "fine_score", "score_gap", tried.presence[term.key]) for term in PRESENCE),
-            ("Tokens to play a replay", "count", "count_gap", tried.tokens),
-        ]
-        for name, unit, gap, change in changes:
-            yield (
-                name,
-                number(change.plain, unit),
-                number(change.remedied, unit),
-                with_interval(change.difference, gap),
-            )
+        for term in CURVES:
+            yield _changed(f"{term.name}, minus the canon's", tried.curves[term.key], "gap")
+        yield _changed("Endings resolved", tried.endings, "share")
+        remedied = Labelled(found.points[tried.remedy])
+        pairs = (remedied, found.by_judge), (remedied.relabelled, found.by_second)
+        for term in (TERMS[key] for key in ("adherence", "net_effect", "net_shift")):
+            for by, (ours, plain) in zip(_LABELLERS, pairs, strict=True):
+                yield _changed(f"{term.name}, by the {by.lower()}", ours.against(plain, term.key), term.unit)
+        for term in PRESENCE:
+            yield _changed(f"Presence: {term.name.lower()}", tried.presence[term.key], "fine_score")
+        yield _changed("Tokens to play a replay", tried.tokens, "count")
+
+
+def _changed(name: str, change: Change, unit: Unit) -> Sequence[str]:
+    gap = with_interval(change.difference, _GAPS.get(unit, unit))
+    return name, number(change.plain, unit), number(change.remedied, unit), gap
 
 
 def _p(p: float | None) -> str:
@@ -144,5 +155,17 @@ def _p(p: float | None) -> str:
 
 TABLES: Mapping[str, Callable[[Evidence], Table]] = {
     table.__name__: table
-    for table in (stories, agreement, curves, endings, presence, decisions, arms, levels, fame, remedy)
+    for table in (
+        stories,
+        curves,
+        endings,
+        presence,
+        decisions,
+        arms,
+        levels,
+        remedy,
+        fame,
+        recall,
+        agreement,
+    )
 }

@@ -93,3 +93,9 @@ def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_lab
     relabelled = Evidence.of(tmp_path / "bundles").by_second.decisions
     assert relabelled.arms["default"].shares["hold"] == relabelled.played.shares["hold"] == 1
     assert (relabelled.net_shift.value, relabelled.unmeasured) == (0, 0)
+
+    manual = page.PAGE.read_bytes()
+    monkeypatch.setattr(sys, "argv", ["page", "--bundles", str(tmp_path / "bundles")])
+    page.main()
+    assert "| With `arc` |" in (tmp_path / "bundles/findings.md").read_text("utf-8")
+    assert page.PAGE.read_bytes() == manual
