@@ -114,7 +114,7 @@ class Evidence:
             made = (Point.of(point, story=row.story, person=second) for point in found)
             points[row.condition.remedy] = (*points.get(row.condition.remedy, ()), *made)
         both = {
-            one.id: (row.story, second_labels.judged(one), levels[one.id])
+            one.id: (row.story, one.judged, levels[one.id])
             for row, own in replays
             for one in own
             if one.id in levels

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import animask
-from animask.probes.measurements import Label, Level
+from animask.probes.measurements import Level
 from animask.study.labels import Action, actions_of
 from animask.study.labels_sheet import sheet_of
 from animask.study.rows import ReplayRow, StoryRow
@@ -19,21 +19,7 @@ FILE = "second-labels.csv"
 
 
 def actions(row: ReplayRow, story: StoryRow) -> Iterable[Action]:
-    calls = {acted.number: acted.call for acted in row.replay.turns} if row.replay else {}
-    for action in actions_of(row, story):
-        drawn = (
-            one.call for one in action.point.draws if (one.arm, one.number) == (action.source, action.number)
-        )
-        yield replace(action, id=f"act-{next(drawn, calls[action.point.turn])[:14]}")
-
-
-def judged(action: Action) -> Level:
-    drawn = (
-        one.label for one in action.point.draws if (one.arm, one.number) == (action.source, action.number)
-    )
-    label = next(drawn, action.point.played)
-    assert isinstance(label, Label)
-    return label.level
+    return (replace(one, id=f"act-{one.call[:14]}") for one in actions_of(row, story))
 
 
 def by_place(found: Iterable[Action], levels: Mapping[str, Level]) -> dict[tuple[int, str, int], Level]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from animask.probes.measurements import LEVELS
 from animask.report import paper
-from animask.report.glossary import CURVES, DECISIONS, PRESENCE, TERMS, Unit
+from animask.report.glossary import CURVES, DECISIONS, PRESENCE, TERMS, Unit, difference_in
 from animask.report.numbers import MISSING, number, with_interval
 from animask.stats.findings import Change
 from animask.stats.points import ARMS
@@ -13,7 +13,6 @@ from studies.findings.evidence import FAMOUS, Evidence, Labelled, share
 Table = Iterator[Sequence[object]]
 
 _LABELLERS = ("Judge", "Second labeller")
-_GAPS: Mapping[Unit, Unit] = {"share": "share_gap", "fine_score": "score_gap", "count": "count_gap"}
 
 
 def stories(found: Evidence) -> Table:
@@ -145,7 +144,7 @@ def remedy(found: Evidence) -> Table:
 
 
 def _changed(name: str, change: Change, unit: Unit) -> Sequence[str]:
-    gap = with_interval(change.difference, _GAPS.get(unit, unit))
+    gap = with_interval(change.difference, difference_in(unit))
     return name, number(change.plain, unit), number(change.remedied, unit), gap
 
 

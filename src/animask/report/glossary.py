@@ -20,6 +20,19 @@ Unit = Literal[
     "count_gap",
 ]
 
+_GAPS: dict[Unit, Unit] = {
+    "share": "share_gap",
+    "score": "score_gap",
+    "fine_score": "score_gap",
+    "number": "gap",
+    "count": "count_gap",
+}
+
+
+def difference_in(unit: Unit) -> Unit:
+    """The unit of one such figure minus another."""
+    return _GAPS.get(unit, unit)
+
 
 @dataclass(frozen=True)
 class Term:
@@ -31,9 +44,7 @@ class Term:
 
     @property
     def difference(self) -> Unit:
-        """The unit of one such figure minus another."""
-        gaps: dict[Unit, Unit] = {"share": "share_gap", "score": "score_gap", "number": "gap"}
-        return gaps.get(self.unit, self.unit)
+        return difference_in(self.unit)
 
     @property
     def against_zero(self) -> bool:

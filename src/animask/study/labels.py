@@ -46,6 +46,9 @@ class Action:
     number: int
     turn: Turn
     language: Language
+    call: str
+    judged: Level
+    """The judge's level, which is never shown to whoever labels."""
 
 
 class Sample(Record):
@@ -77,16 +80,16 @@ def actions_of(row: ReplayRow, story: StoryRow) -> Iterator[Action]:
     replay = (story.fingerprint, row.condition.actor, row.condition.persona, row.run)
     played = {acted.number: acted for acted in row.replay.turns}
     for point in row.measurements.decisions:
-        found: list[tuple[Source, int, Turn, str]] = []
+        found: list[tuple[Source, int, Turn, str, Level]] = []
         if (acted := played.get(point.turn)) and isinstance(point.played, Label):
-            found.append(("played", 0, acted.turn, acted.call))
+            found.append(("played", 0, acted.turn, acted.call, point.played.level))
         for draw in point.draws:
             if draw.arm in _ARMS and draw.turn and isinstance(draw.label, Label):
-                found.append((_ARMS[draw.arm], draw.number, draw.turn, draw.call))
-        for source, number, turn, call in found:
+                found.append((_ARMS[draw.arm], draw.number, draw.turn, draw.call, draw.label.level))
+        for source, number, turn, call, level in found:
             own = digest(*replay, point.turn, source, number, call, turn.speech, turn.action)
             # The prefix keeps a spreadsheet from taking it for a number.
-            yield Action(f"act-{own[:14]}", point, source, number, turn, story.language)
+            yield Action(f"act-{own[:14]}", point, source, number, turn, story.language, call, level)
 
 
 def draw_sample(rows: Rows, size: int) -> tuple[Sample, list[Action]]:

@@ -1,15 +1,13 @@
 """Remedies as table rows: what each did in a replay, and its figures against the plain condition."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from animask.replay.events import Acted, Briefed, Directed, Missed, Note
 from animask.stats.figure import Figure
 from animask.stats.findings import Change
+from animask.study.export.summary import Cells
 from animask.study.results_records import Results
 from animask.study.rows import ReplayRow
-
-Cells = dict[str, Any]
 
 
 def remedy_log(row: ReplayRow) -> Iterator[Cells]:

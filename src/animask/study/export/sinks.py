@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from animask.errors import InputError
-from animask.study.export.tables import TABLES, Cells, Columns, table_rows
+from animask.study.export.summary import Cells
+from animask.study.export.tables import TABLES, Columns, table_rows
 from animask.study.rows import Rows
 from animask.worlds.files.disk import replacing
 

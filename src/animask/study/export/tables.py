@@ -1,7 +1,6 @@
 """A study as tidy tables: one thing to a row, and an empty cell with a reason where nothing was measured."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from animask.probes.measurements import (
     LEVELS,
@@ -19,11 +18,10 @@ from animask.probes.measurements import (
 from animask.records import Unmeasured
 from animask.replay.events import Acted, Missed, Replay, Ruled, Turn
 from animask.study.export.remedies import remedy_figures, remedy_log
-from animask.study.export.summary import comparisons, summary
+from animask.study.export.summary import Cells, comparisons, summary
 from animask.study.results_names import own_names
 from animask.study.rows import ReplayRow, Rows, StoryRow
 
-Cells = dict[str, Any]
 Columns = dict[str, type]
 
 _TURN = "act"
