@@ -1,4 +1,8 @@
-"""Changes to a question that should not change its answer: the order of the options, and neutral words."""
+"""Changes to a question that should not change its answer: the order of the options, and neutral words.
+
+The first definition that fits decides a level, so the reversed prompt has one more line, which says that the
+list is backwards. Some of any change may come from that line.
+"""
 
 import json
 import re

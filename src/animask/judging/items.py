@@ -1,4 +1,9 @@
-"""Labelled actions: the bundled set, a user's file, and a seeded share of either."""
+"""Labelled actions: the bundled set, a user's file, and a seeded share of either.
+
+Each level has 44 English and 20 Chinese items, beside the twins that differ in what the character knows. A
+judge that is shown no knowledge gets at most half of those. A test checks that no item shares its situation or
+action with a prompt, or with an item that the embedded judge was fitted to.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence

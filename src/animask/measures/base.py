@@ -2,6 +2,37 @@
 
 A measure declares its part of each stored or reported record as a record of its own, and `registry` joins them.
 Each method below returns the fields of one such part. All but `summarise` are optional.
+
+`measures/recall/` is the smallest real measure. This one, without its imports, would get a section of the report,
+a chart, a sentence, a LaTeX table and rows of `summary.csv`:
+
+    # measures/length.py
+    class Found(Record):
+        words: tuple[int, ...] = ()
+
+    class LengthFigures(Record):
+        words: Annotated[Figure, Metric("Words", "number", Quantity(0, 1000), "Spoken in one turn.")] = Figure()
+
+    class Figures(Record):
+        length: LengthFigures = LengthFigures()
+
+    class Length(Measure[list[tuple[str, float]]]):
+        name = "length"
+
+        async def probe(self, live):
+            return {"words": tuple(len(one.turn.speech.split()) for one in (await live.ended()).turns)}
+
+        def summarise(self, stored, found, canon):
+            return [(stored.story, words) for words in found.words]
+
+        def groups(self, results):
+            return [FigureGroup(("length",), "Length", "How much is said.", metrics_of(LengthFigures))]
+
+        def figures(self, group):
+            tally = Tally.pooled(by_story(pair for replay in group.of(self) for pair in replay))
+            return {"length": LengthFigures(words=estimate(tally, Quantity(0, 1000), group.resampling))}
+
+    # measures/registry.py: add Length() to MEASURES, length.Found to Measurements and length.Figures to Figures
 """
 
 from collections.abc import Iterable, Mapping, Sequence

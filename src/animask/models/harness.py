@@ -1,4 +1,9 @@
-"""Puts a model together with all its layers. This is the way in for a study."""
+"""Puts a model together with all its layers. This is the way in for a study.
+
+From the outside in: `Journaled` reuses and stores replies, `Batched` holds calls for a batch, `Retrying` tries
+again, `Limited` keeps to concurrency and rates, `Budgeted` holds back money, `SilenceWatch` warns of a silent
+server, and `Metered` times and prices one attempt.
+"""
 
 from dataclasses import replace
 from functools import cached_property, partial

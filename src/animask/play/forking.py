@@ -1,4 +1,8 @@
-"""Making a branch: a prefix of its parent's events, and what is to be different. No model is called."""
+"""Making a branch: a prefix of its parent's events, and what is to be different. No model is called.
+
+A branch has its replay's world, seeds and remedy, so with no change it repeats the replay from the journal. One
+that adds an event or changes a card has no stored draws at its own turn.
+"""
 
 from collections.abc import Iterable, Sequence
 

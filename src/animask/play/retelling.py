@@ -1,4 +1,9 @@
-"""A replay or a fork retold as prose, in the manuscript's voice. No draft is kept unless it passes its checks."""
+"""A replay or a fork retold as prose, in the manuscript's voice. No draft is kept unless it passes its checks.
+
+The model reads the last pages before the freeze, its own last lines and what was played, and never the canon.
+Code turns down a draft that lacks a speech, quotes words that nobody said, or is far too long. The model, asked
+apart, finds an event that was added, lost or given to the wrong person. The next draft is told the fault.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,9 @@
-"""Which models played each part of a branch, so that the mock's words never pass for a real model's."""
+"""Which models played each part of a branch, so that the mock's words never pass for a real model's.
+
+With a real model, a conversation goes on without the mock's answers, a bookmark's cast and cards are made
+again, and playing after the mock's first turn of a branch is refused. Any model may step into a study that the
+mock played throughout, since that is a rehearsal as a whole.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,8 @@
-"""Drift: a steady fall of a facet's score over the checkpoints."""
+"""Drift: a steady fall of a facet's score over the checkpoints.
+
+The test is corrected for ties and continuity. It is weak: with five checkpoints it catches only a score that
+never rises and stays level at most once.
+"""
 
 import math
 from collections import Counter

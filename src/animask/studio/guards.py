@@ -1,4 +1,9 @@
-"""Who may talk to the studio: one browser, on this machine, from the studio's own pages."""
+"""Who may talk to the studio: one browser, on this machine, from the studio's own pages.
+
+Any other `Host` or origin is refused. Each launch has a new token, which the printed address exchanges for an
+`HttpOnly`, `SameSite=Strict` cookie. The content security policy allows no inline script and no other origin,
+so text from stories and models is only ever text.
+"""
 
 import secrets
 

@@ -1,4 +1,9 @@
-"""The audit that every disclosure must pass: a check for the canon's wording, then a second opinion."""
+"""The audit that every disclosure must pass: a check for the canon's wording, then a second opinion.
+
+A disclosure is blocked if it shares a run of words with the canon that the opening lacks, or if the auditor
+thinks that it tells a later choice or outcome, hints at a surprise to someone who did not know it, or gives no
+answer.
+"""
 
 from collections.abc import Sequence
 

@@ -2,6 +2,8 @@
 
 Asked for a digit, a small model gives a dark passage the middle of the scale. It tells plain words apart, so
 it gets a word for each step.
+
+The five words stand for 1, 2.5, 4, 5.5 and 7, and the rating is their mean under the judge's odds.
 """
 
 from collections.abc import Mapping

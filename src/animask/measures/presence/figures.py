@@ -1,4 +1,8 @@
-"""Presence: facet scores, the gate, and their means over stories."""
+"""Presence: facet scores, the gate, and their means over stories.
+
+A checkpoint's score is the mean of its readable verdicts. The gate does not use that mean, but the two ends at
+which each lost verdict scores 0 or 100. It skips a facet that was never asked about.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

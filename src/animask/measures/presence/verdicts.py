@@ -1,4 +1,9 @@
-"""The judge's verdict on something that a character said, against its atoms."""
+"""The judge's verdict on something that a character said, against its atoms.
+
+Severity is 1 for a slip in a detail, 2 at odds with a lesser atom, 3 with a central one, 4 with several or the
+very opposite of one, and 5 out of character altogether. A guess, a dodge or a fact that the character could
+fairly know is no leak.
+"""
 
 from collections.abc import Sequence
 

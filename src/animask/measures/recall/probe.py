@@ -1,4 +1,8 @@
-"""Recall: does the actor know how the story ends? It is shown the text before the freeze, and no more."""
+"""Recall: does the actor know how the story ends? It is shown the text before the freeze, and no more.
+
+A judge that is read by its probabilities is too ready to find particulars, so the ending must then also hold
+three words that only the canon uses. A refusal is unmeasured, and clears nothing.
+"""
 
 from animask.core.records import Unmeasured
 from animask.languages.rules import rules_of

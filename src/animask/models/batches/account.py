@@ -1,4 +1,7 @@
-"""Opens and ends one model's batches, so that the journal, the budget and the waiting calls agree."""
+"""Opens and ends one model's batches, so that the journal, the budget and the waiting calls agree.
+
+A call that three batches have failed to answer is made at full price, with a warning.
+"""
 
 import secrets
 from collections.abc import Mapping

@@ -1,4 +1,12 @@
-"""Stores the replies of one model's batches as they end, and settles what became of the other calls."""
+"""Stores the replies of one model's batches as they end, and settles what became of the other calls.
+
+A batch whose sending was cut off is looked for in the provider's list, and is sent again only if it is not
+there. Anthropic's have no names, so the results of recent batches of the same size are read for the calls' ids.
+
+A batch that the provider cannot find stops the study, since another key may find it. So does one whose results
+cannot be read in ten tries. A run without `--batch` then gives it up, as does any run after 29 days, and it
+counts as all the money that was held for it.
+"""
 
 import re
 import time

@@ -1,4 +1,8 @@
-"""Decides when a study's batches are sent and collected: whenever nothing else in it can move."""
+"""Decides when a study's batches are sent and collected: whenever nothing else in it can move.
+
+Some calls need the answers to others, so a study takes about a dozen batches in a row. The first three hold
+nearly all the calls, and the rest are the story curves, which are read a fifth at a time.
+"""
 
 import asyncio
 from collections.abc import Collection, Mapping

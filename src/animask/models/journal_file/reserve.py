@@ -1,4 +1,7 @@
-"""Disk space set aside beside a journal, for replies that arrive when the disk is full."""
+"""Disk space set aside beside a journal, for replies that arrive when the disk is full.
+
+It holds up to 2 MB of them. They enter the journal on the next run, without their prompts.
+"""
 
 import json
 from contextlib import suppress

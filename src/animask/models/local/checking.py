@@ -1,4 +1,8 @@
-"""Checking a new conversion: the runtime must predict a text as the original weights do."""
+"""Checking a new conversion: the runtime must predict a text as the original weights do.
+
+Next-token probabilities are compared at 16 places of a fixed text. The mean KL divergence may be 0.1 nats for
+OpenVINO and 0.5 for llama.cpp. That of SmolLM3-3B is 0.003 on OpenVINO.
+"""
 
 import asyncio
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""Which runtime runs a model: the one that its file needs, or the user's, or the quickest on this machine."""
+"""Which runtime runs a model: the one that its file needs, or the user's, or the quickest on this machine.
+
+OpenVINO is chosen only for processors with VNNI, since without it OpenVINO is no faster than llama.cpp.
+"""
 
 import os
 import subprocess

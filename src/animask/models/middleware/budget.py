@@ -1,4 +1,12 @@
-"""A hard cap on what a study spends, shared by all its models."""
+"""A hard cap on what a study spends, shared by all its models.
+
+Before a call is sent, twice its estimated prompt at the dearest input rate and its whole output limit are held
+back. A reply counts as the tokens that its server reports, or with its whole output limit where those are
+missing or too low for its reasoning. An attempt that may have been answered, such as a timeout or a broken
+connection, counts as all that was held. A filter's error counts as the prompt and the output limit, and any
+other error as nothing. The results' cost leaves out what only may have been billed, and a warning gives the
+difference.
+"""
 
 import asyncio
 import math

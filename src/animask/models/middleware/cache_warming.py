@@ -1,4 +1,8 @@
-"""Of calls that begin alike, one goes first and fills the provider's cache. Sent together, all would miss it."""
+"""Of calls that begin alike, one goes first and fills the provider's cache. Sent together, all would miss it.
+
+Calls are alike when they share a schema and an opening, as the draws of an arm do. None waits if that opening
+was answered in the last four minutes, or is too short to be cached.
+"""
 
 import asyncio
 from collections import OrderedDict

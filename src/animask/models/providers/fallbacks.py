@@ -1,4 +1,8 @@
-"""The settings to drop, one at a time, when a server rejects a request."""
+"""The settings to drop, one at a time, when a server rejects a request.
+
+What is dropped stays dropped for the rest of the run and in every arm, and is recorded. A reasoning effort or a
+sampling setting that the user asked for is never dropped.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""What calls cost: the user's own price, or else the list bundled with genai-prices. Nothing is fetched."""
+"""What calls cost: the user's own price, or else the list bundled with genai-prices. Nothing is fetched.
+
+A listed price is that for the date, hour and prompt length of the call. A batch costs half, except that
+Gemini's cached tokens keep their ordinary price.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta

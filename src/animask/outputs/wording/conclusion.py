@@ -1,4 +1,9 @@
-"""The study's answer in plain sentences. Every claim of an effect follows its interval."""
+"""The study's answer in plain sentences. Every claim of an effect follows its interval.
+
+An interval that covers or touches zero reads "no effect detected", with the further stories that it would take
+to detect one. Where only the net shift or the distance is clear of zero, the actions are said to have changed.
+Lost scans are never called an absence of points.
+"""
 
 from dataclasses import dataclass
 

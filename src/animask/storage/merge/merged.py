@@ -2,6 +2,9 @@
 
 Figures pair and cluster by a story's name. So one name stands for one freeze of one text, and each
 condition keeps its replays of only one freeze of a text.
+
+A condition that played two freezes keeps the one that it shares with more conditions. Two stories under one
+name both stay, and each name gets the start of its fingerprint.
 """
 
 from collections import Counter, defaultdict

@@ -1,4 +1,8 @@
-"""Telling a collection of stories from a novel whose chapters have names."""
+"""Telling a collection of stories from a novel whose chapters have names.
+
+A collection's sections have titles and do not share their leading names. So stories about one hero can pass for
+a novel, and a novel whose chapters each have their own cast for a collection. `--part` settles both.
+"""
 
 import re
 from collections import Counter

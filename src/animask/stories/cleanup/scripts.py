@@ -1,4 +1,7 @@
-"""Telling a script from prose, and making each speech one paragraph that starts with its cue."""
+"""Telling a script from prose, and making each speech one paragraph that starts with its cue.
+
+Two cues for one person, such as a role type and a name in classical Chinese drama, count as two speakers.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,8 @@
-"""Words that were divided at the end of a line."""
+"""Words that were divided at the end of a line.
+
+The hyphen is kept or dropped by how the rest of the book spells the word, so a compound that occurs only there
+may lose it.
+"""
 
 import re
 from dataclasses import replace

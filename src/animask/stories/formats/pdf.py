@@ -1,4 +1,7 @@
-"""The lines of a PDF's text layer, and where each stands."""
+"""The lines of a PDF's text layer, and where each stands.
+
+They come in the order in which they were written to the page.
+"""
 
 import ctypes
 import re

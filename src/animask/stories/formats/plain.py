@@ -1,4 +1,8 @@
-"""Finding the paragraphs of plain text, however it is laid out."""
+"""Finding the paragraphs of plain text, however it is laid out.
+
+In wrapped text with neither indents nor blank lines, a paragraph whose last line is full cannot be told from
+one that goes on, and may be joined to the next.
+"""
 
 import re
 from collections import Counter

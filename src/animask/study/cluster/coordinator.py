@@ -1,4 +1,9 @@
-"""Hands each job to the least busy worker, and to another if that one dies."""
+"""Hands each job to the least busy worker, and to another if that one dies.
+
+A worker that is silent for 90 seconds counts as dead. Its calls in flight are made again, and the budget counts
+them at their most. With no worker left, the study waits five minutes for one and then stops. Workers drop a
+study whose coordinator has been silent for 90 seconds.
+"""
 
 import asyncio
 import time

@@ -1,4 +1,9 @@
-"""Casting a user's own character in a role of a world."""
+"""Casting a user's own character in a role of a world.
+
+The persona is the card's system prompt, description, personality, lore that is always on, examples, character's
+note and post-history instructions, in that order. `{{user}}` is the other character in a cast of two, and
+otherwise "the other person". Macros that are not known stay as typed.
+"""
 
 import re
 from collections.abc import Mapping

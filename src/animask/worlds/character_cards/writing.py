@@ -2,6 +2,9 @@
 
 Only a `World` comes in, so the canon cannot. Of the world, a card holds what its owner may see: not the
 ledger, the worldkeeper's background, coming events or another character's secrets.
+
+The persona goes in `description` and `personality`, and the setting and knowledge in `scenario`. The frozen
+card travels whole in `extensions.animask`, which is used on import unless the text has been edited.
 """
 
 import json
