@@ -1,6 +1,7 @@
 """Measures animask from outside, and prints each figure beside its goal as Markdown.
 
-It exits with status 1 on a miss, and 2 when something cannot be measured. docs/performance.md has the method.
+It exits with status 1 on a miss, and 2 when something cannot be measured. The results are in
+docs/contributing/performance.md.
 """
 
 import argparse

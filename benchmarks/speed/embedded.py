@@ -1,4 +1,11 @@
-"""The rows for the embedded model: each runs the default model on OpenVINO, and then on llama.cpp."""
+"""The rows for the embedded model: each runs the default model on OpenVINO, and then on llama.cpp.
+
+Reading is the median of three prompts of about 400 tokens that no cache holds, and writing is 32 tokens after a
+cached prompt. The limit times the model's own matrix shapes in int8, with no attention or sampling.
+
+`demo` and `stories` time whole commands, and weigh all their processes. Their goals are half of llama.cpp's
+time for the demo, a third for four stories together, and under 8 GB.
+"""
 
 import asyncio
 import json

@@ -1,4 +1,28 @@
-"""The rows for hosted models. docs/performance.md gives the method of each."""
+"""The rows for hosted models. docs/contributing/performance.md has their results.
+
+The `animask` command runs as a child process, on the bundled story with four characters in one scene. Its
+actor, world model and judge are three `compat:` models on the loopback server.
+
+`turn` is the whole command at 12 rounds, less that at 2, for each added turn, behind 200 ms. A turn waits for
+its actor, about one in four for a ruling too, and one in eight for the referee.
+
+`cache` takes, for each request of the 12-round study, the longest opening that it shares with one sent earlier
+to the same model. It counts characters, and knows nothing of a real cache's minimum length or lifetime.
+
+`misses` is the text that no answered request had, over all the calls of a replay without probes, as the mean of
+three replays of 12 rounds. Each turn's line is read anew by every character, the worldkeeper, the referee and
+the fold, since each may see only its own log. The mock's replies hardly recall a passage, where a real turn
+adds up to three.
+
+`growth` is the characters in the actor's prompt, in one replay of 52 rounds. A prompt shrinks at each fold, so
+the longest is given too.
+
+`together` is the whole command on 40 marked copies of the world, with all probes, against the copy that had the
+most rulings, run alone. They share one core, and interviews begin only when a replay ends.
+
+`cpu` is the process's user and system time at 12 rounds, less that at 2, for each added call. `help` is the
+median of nine runs.
+"""
 
 import json
 from collections import Counter

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -22,21 +21,15 @@ async def respond(messages, schema, seed):
     return rehearse((message["content"] for message in messages), schema["title"], schema, seed)[0]
 
 
-def plays(actor):
-    (replay,) = animask.run("story.txt", actors=[actor], model="mock:any", **SMALL).replays
-    return replay.status == "done"
-
-
 SHOWS = {
     "audition.md": lambda names, printed: printed.startswith("1 mock:a "),
-    "embedded-model.md": lambda names, printed: "brief_card" in printed,
-    "models.md": lambda names, printed: plays(names["my_actor"]),
-    "play.md": lambda names, printed: (
-        names["mine"].ended_by and names["mine"].hands and names["talk"].exchanges
-    ),
+    "formats.md": lambda names, printed: "brief_card" in printed,
     "python.md": lambda names, printed: (
         [(replay.actor, replay.status, replay.missed) for replay in names["results"].replays]
-        == [("function:patient", "done", 0)]
+        == [("function:my_actor", "done", 0)]
+        and names["mine"].ended_by
+        and names["mine"].hands
+        and names["talk"].exchanges
     ),
     "reading.md": lambda names, printed: printed.startswith("The Ferry prose"),
     "remedies.md": lambda names, printed: '"bolder"' in Path("animask-story/results.json").read_text("utf-8"),
@@ -56,14 +49,10 @@ def test_the_python_of_a_page(page, desk, capsys):
     assert SHOWS[page](names, capsys.readouterr().out)
 
 
-@pytest.mark.parametrize(
-    ("page", "actors"), [("studies.md", ("small", "large")), ("models.md", ("base", "tuned"))]
-)
-def test_a_study_file_is_valid(page, actors, tmp_path):
-    (block,) = manual.blocks(page, "toml")
-    rest = "" if "stories" in tomllib.loads(block) else 'stories = "stories"\nmodel = "mock:any"\n'
-    (tmp_path / "study.toml").write_text(rest + block, "utf-8")
-    assert assign_roles(animask.Study.from_file(tmp_path / "study.toml"), []).actors == actors
+def test_the_study_file_is_valid(tmp_path):
+    (block,) = manual.blocks("settings.md", "toml")
+    (tmp_path / "study.toml").write_text(block, "utf-8")
+    assert assign_roles(animask.Study.from_file(tmp_path / "study.toml"), []).actors == ("small", "large")
 
 
 def test_the_papers_study_file_is_priced_for_six_actors(desk, capsys):
@@ -80,11 +69,17 @@ def test_the_written_world_plays(desk):
     assert (replay.status, replay.cast) == ("done", ("Mara", "Ivo"))
 
 
+def test_the_written_scene_plays(desk):
+    Path("scenes.jsonl").write_text(manual.blocks("audition.md", "json")[0], "utf-8")
+    (one,) = animask.run_audition(actors=["mock:a"], scenes="scenes.jsonl").auditions
+    assert (one.scenes, one.unmeasured) == (1, 0)
+
+
 def test_the_json_of_a_story_has_the_keys_that_are_shown(desk, capsys):
     status_of(["read", "story.txt", "--json"])
     assert (
         json.loads(capsys.readouterr().out).keys()
-        == json.loads(manual.blocks("formats.md", "json")[0]).keys()
+        == json.loads(manual.blocks("results.md", "json")[0]).keys()
     )
 
 
@@ -95,7 +90,7 @@ def test_every_public_name_exists_and_is_documented():
 
 
 def test_the_table_of_sizes_is_true():
-    table = manual.text("studies.md").partition("| Size |")[2].partition("\n\n")[0]
+    table = manual.text("settings.md").partition("| Size |")[2].partition("\n\n")[0]
     rows = [[cell.strip(" `") for cell in row.split("|")[1:5]] for row in table.splitlines()[2:]]
     assert {row[0] for row in rows} == STAGE_OF.keys() - {"freeze_at", "canon_until", "canon"}
     for size, *values in rows:
@@ -116,7 +111,20 @@ def test_the_links_of_a_page_lead_somewhere(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{file}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    assert [page for page in manual.PAGES if f"(docs/{page})" not in manual.text("README.md")] == [
-        "README.md"
+def test_the_pages_that_other_files_name_exist():
+    folders = (manual.ROOT / name for name in ("src", "benchmarks", "studies", "examples", "training"))
+    files = [
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".toml", ".md")
     ]
+    named = {
+        page
+        for path in (*files, manual.ROOT / "Makefile")
+        for page in re.findall(r"docs/[\w/-]+\.md", path.read_text("utf-8"))
+    }
+    assert named and not {page for page in named if not (manual.ROOT / page).exists()}
+
+
+def test_the_readme_lists_every_page():
+    assert len(manual.PAGES) == len(manual.FILES), "Two pages have one name."
+    paths = (path.relative_to(manual.ROOT).as_posix() for path in manual.FILES)
+    assert [path for path in paths if f"({path})" not in manual.text("README.md")] == ["README.md"]
