@@ -65,6 +65,12 @@ def small(names="Mara, Ivo, Tomas", **script):
         away = marks.endswith("Tomas:") and not re.search("came back|There sat", passage)
         return says("absent" if away else "present")
 
+    def takes_part(request):
+        name = re.search(r"Does (\w+) say or do", text_of(request))[1]
+        return says(
+            "yes" if name in last_passage(request).replace("Tomas was out", "").split("They")[0] else "no"
+        )
+
     def direction(request):
         happens = "goes into" if "go out" in text_of(request) else "comes back"
         return says("yes" if happens in last_passage(request) and "does Mara" in text_of(request) else "no")
@@ -73,6 +79,7 @@ def small(names="Mara, Ivo, Tomas", **script):
         "brief_cast": {"main_characters": names},
         "witness": witness,
         "direction": direction,
+        "takes_part": takes_part,
         "thought": lambda request: says("mental" if "resolved" in text_of(request) else "visible"),
         "secret": {"fact": "Mara gave away the marlinspike."},
     }
@@ -177,6 +184,30 @@ async def test_an_actor_with_a_small_context_gets_the_latest_passages():
 async def test_nobody_is_made_a_witness_for_want_of_an_answer():
     with pytest.raises(StoryFailed, match='"witness" was unreadable'):
         await frozen_by(small(witness=Reply(text="")))
+
+
+def copying(wrong):
+    """It repeats its last mark on each person, but where `wrong` gives one for a passage and a name."""
+
+    def witness(request):
+        *earlier, passage, marks = request.messages[-1].text.splitlines()
+        name = re.search(r"(\w+):$", marks)[1]
+        before = re.findall(rf"{name}: (\w+)", " ".join(earlier))
+        return says(wrong(passage, name) or (before[-1] if before else "present"))
+
+    return witness
+
+
+async def test_one_wrong_mark_does_not_put_someone_out_of_the_rest_of_the_story():
+    model = small(witness=copying(lambda passage, name: name == "Ivo" and "ticked" in passage and "absent"))
+    world = (await frozen_by(model)).world
+    assert world.card("Ivo").knowledge.witnessed == world.card("Mara").knowledge.witnessed
+
+
+async def test_someone_is_not_there_from_the_start_on_a_mark_alone_and_comes_in_when_seen():
+    world = (await frozen_by(small(witness=copying(lambda passage, name: None)))).world
+    assert readers(world, "password is marlinspike") == ["Mara", "Ivo"]
+    assert readers(world, "She poured the tea") == ["Mara", "Ivo", "Tomas"]
 
 
 async def test_someone_who_is_only_talked_of_is_not_in_the_room_and_points_to_no_secret():

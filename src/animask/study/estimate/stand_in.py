@@ -13,7 +13,7 @@ from animask.study.estimate.prompt_cache import PromptCache, cache_rules
 from animask.study.estimate.tally import Kind, Load, Tally
 from animask.study.run.progress import Job, stage_of
 
-_ANSWERED_YES = ("stretch", "leads", "aim_check", "hides")
+_ANSWERED_YES = ("stretch", "leads", "aim_check", "hides", "takes_part")
 
 
 def traits_in(roles: Roles, title: str) -> Traits:

@@ -13,10 +13,11 @@ from animask.worlds.build.cast import Person
 from animask.worlds.build.on_stage import asides, on_stage
 from animask.worlds.build.story_context import StoryContext, required
 from animask.worlds.build.thoughts import find_thoughts, sentences_shown
-from animask.worlds.names import is_narrator
+from animask.worlds.names import is_narrator, mentions, narration
 from animask.worlds.schema import Thought, without_thoughts
 
 _MARKS = ("present", "absent")
+_CLEAR = 0.7
 _MOST_RUNS = 80
 
 
@@ -80,19 +81,40 @@ async def _by_passage(context: StoryContext, people: Sequence[Person]) -> list[s
     """
     words = context.words("witnessing")
     there: dict[str, set[int]] = {person.name: set(context.shown) for person in people}
-    if not (names := [name for name in there if not is_narrator(name)]):
+    if not (others := [person for person in people if not is_narrator(person.name)]):
         return list(there.values())
-    prompt, marked = Prompt((words("marking"),), (words("mark", names=names),)), ""
+    prompt, marked = Prompt((words("marking"),), (words("mark", names=[one.name for one in others]),)), ""
     for number in context.shown:
         marked += f"{context.passages[number - 1]}\n("
-        for name in names:
-            marked += f"{name}:"
-            mark = await context.choose("witness", prompt, Question(name, marked, _MARKS, begun=True))
-            marked += f" {mark.option}. "
-            if mark.option == "absent":
-                there[name].remove(number)
+        for person in others:
+            marked += f"{person.name}:"
+            mark = await context.choose("witness", prompt, Question(person.name, marked, _MARKS, begun=True))
+            present = await _checked(
+                context,
+                number,
+                person,
+                marked=mark.option == "present",
+                before=number - 1 in there[person.name],
+            )
+            marked += f" {_MARKS[not present]}. "
+            if not present:
+                there[person.name].remove(number)
         marked = f"{marked.rstrip()})\n"
     return list(there.values())
+
+
+async def _checked(context: StoryContext, number: int, person: Person, *, marked: bool, before: bool) -> bool:
+    """Whether they are present. The model copies its earlier marks, so that a wrong one would last to the end.
+
+    A mark that changes is therefore put to it again without the marks, and so is the absence of someone whom
+    the narration names. Only a clear answer overrules, since a silent listener does nothing either.
+    """
+    named = mentions(person.names, narration(context.passages[number - 1]))
+    if marked == before and (marked or not named):
+        return marked
+    question = Question("acts", context.words("witnessing")("acts", name=person.name, number=number))
+    acts = (await context.up_to(number).insist("takes_part", [question]))["acts"].odds("yes")
+    return acts > 1 - _CLEAR if marked else acts >= _CLEAR
 
 
 async def _by_sentence(context: StoryContext, people: Sequence[Person]) -> Witnesses:
