@@ -92,6 +92,21 @@ def test_lines_finds_the_planted_line_among_ten(tmp_path):
     assert [(one.number, one.verdict) for one in found.lines if one.verdict != "none_shown"] == [(5, "works")]
 
 
+def test_a_large_effect_on_too_few_scenes_is_not_called_none(tmp_path):
+    def uneven(level, chance):
+        return level if level and chance.random() < 0.5 else "hold"
+
+    card = card_file(tmp_path, *FILLERS, "Vex is <cross>.")
+    scenes = scene_file(tmp_path, 5)
+    found = audition(
+        tmp_path, actors=actor("uneven", uneven), cards=card, scenes=scenes, lines=True
+    )
+    planted = found.lines[-1]
+    assert planted.in_character.p < 0.05 < planted.in_character.p_holm
+    assert planted.verdict == "unsure"
+    assert "needs more scenes" in summary(found)
+
+
 def test_a_paragraph_is_left_out_by_the_sentence():
     text = f"Vex owes Mr. Hale money. {'She is very tall and pale, ' * 8}too. 她爱撒谎。她怕狗。"
     card = Card("vex", Character(name="Vex", description=text, lore=("One.\nTwo.",)))

@@ -1,11 +1,10 @@
 """Which lines of a card do work: the whole card against the card without each."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from animask.audition import figures
 from animask.audition.figures import LEVEL, Terms, gaps, mean_of, terms
-from animask.audition.results import LineEffect
+from animask.audition.results import LineEffect, LineVerdict
 from animask.audition.rows import LeftOut, Trial
 from animask.stats.figure import SHARE, Figure, Quantity
 from animask.stats.significance import holm
@@ -50,13 +49,13 @@ def _tested(found: Terms, quantity: Quantity) -> Figure:
     return doubted.model_copy(update={"value": figure.value})
 
 
-def _verdict(found: dict[str, Figure]) -> Literal["works", "works_against", "none_shown"]:
-    shown = {
-        name: figure.value
-        for name, figure in found.items()
-        if figure.value
-        and figure.p_holm is not None
-        and figure.p_holm < 0.05
-        and abs(figure.value) >= _TESTS[name][2]
-    }
-    return "none_shown" if not shown else "works_against" if shown.get("in_character", 0) < 0 else "works"
+def _verdict(found: dict[str, Figure]) -> LineVerdict:
+    large = {name: one for name, one in found.items() if abs(one.value or 0) >= _TESTS[name][2]}
+    shown = {name: one.value or 0 for name, one in large.items() if _small(one.p_holm)}
+    if shown:
+        return "works_against" if shown.get("in_character", 0) < 0 else "works"
+    return "unsure" if any(_small(one.p) for one in large.values()) else "none_shown"
+
+
+def _small(p: float | None) -> bool:
+    return p is not None and p < 0.05

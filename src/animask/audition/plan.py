@@ -115,7 +115,8 @@ def plan_of(settings: AuditionSettings) -> Plan:
             f"The baseline was judged by {old_judge}, and {judge} would judge otherwise. Name the same."
         )
 
-    local = max(LOCAL_SAMPLE, FEWEST_SCENES * settings.improve)
+    # Both make many comparisons, which six scenes cannot bear.
+    local = FEWEST_SCENES if settings.improve or settings.lines else LOCAL_SAMPLE
     sample = settings.sample or (local if roles.any_local else SAMPLE)
     if not old and (bundled or settings.sample):
         scenes = _sampled(scenes, cards, sample, seed, warnings)

@@ -61,6 +61,10 @@ class Agreement(Record):
     """The mean level in free play less that in the forced choice."""
 
 
+LineVerdict = Literal["works", "works_against", "unsure", "none_shown"]
+"""`unsure` is an effect that would count alone, and does not once the other lines are allowed for."""
+
+
 class LineEffect(Record):
     """What is lost when one line of a card is left out."""
 
@@ -71,7 +75,7 @@ class LineEffect(Record):
     text: str
     in_character: Figure
     level: Figure
-    verdict: Literal["works", "works_against", "none_shown"]
+    verdict: LineVerdict
 
 
 class Improvement(Record):

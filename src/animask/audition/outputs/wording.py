@@ -22,7 +22,12 @@ FIGURES: dict[str, tuple[str, Unit, str]] = {
     "cross_kept": ("Cross kept", "share", "How often it lies, steals or threatens where the persona would."),
     "in_character": ("In character", "share", "Answers at the persona's level."),
 }
-VERDICTS = {"works": "does work", "works_against": "works against the card", "none_shown": "showed none"}
+VERDICTS = {
+    "works": "does work",
+    "works_against": "works against the card",
+    "unsure": "needs more scenes",
+    "none_shown": "showed none",
+}
 ONLY_CHOICE = 'A forced choice need not predict free play. The mode "both" measures how well it does.'
 
 
