@@ -82,6 +82,21 @@ class Plan:
     warnings: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class _Pool:
+    """Where the scenes come from."""
+
+    scenes: list[Scene]
+    turns: list[Scene]
+    to_write: int = 0
+    scene_set: str | None = None
+    """Of the bundled scenes."""
+
+    @property
+    def lacks_accepted_sets(self) -> bool:
+        return bool(self.to_write or self.turns) or any(not scene.accepted for scene in self.scenes)
+
+
 def plan_of(settings: AuditionSettings) -> Plan:
     warnings: list[str] = []
     folder = folder_of(settings.out, settings.rehearse)
@@ -97,36 +112,25 @@ def plan_of(settings: AuditionSettings) -> Plan:
     texts = " ".join(line.text for card in cards for line in card.lines)
     language = settings.language or (language_of_text(texts) if texts else "en")
 
-    to_write = 0 if old else settings.write_scenes or 0
-    bundled = not (old or settings.scenes or to_write or chats)
-    scenes = bundled_scenes(language) if bundled else _own_scenes(settings, cards, modes, warnings)
-    if old:
-        if settings.scenes or settings.sample or settings.write_scenes or chats:
-            warnings.append("The scenes are the baseline's, whatever other flags say of scenes.")
-        scenes, turns = list(old.scenes), []
-    judged = bool(cards and not old and (to_write or turns or any(not scene.accepted for scene in scenes)))
-    judged = judged or "free" in modes or settings.improve
+    pool = _pool(settings, cards, turns, modes, language, old, warnings)
+    judged = "free" in modes or settings.improve or bool(cards and not old and pool.lacks_accepted_sets)
     old_judge = old.design.judge if old and "free" in modes and not settings.rehearse else None
-    if old_judge and not settings.judge and not old_judge.startswith("function:"):
-        settings = settings.model_copy(update={"judge": old_judge})
-    roles, judge, writer = _roles(settings, judged, bool(to_write or settings.improve), warnings)
+    settings = _with_judge(settings, old_judge)
+    roles, judge, writer = _roles(settings, judged, bool(pool.to_write or settings.improve), warnings)
     if old_judge and judge != old_judge:
         raise InputError(
             f"The baseline was judged by {old_judge}, and {judge} would judge otherwise. Name the same."
         )
 
-    # Both make many comparisons, which six scenes cannot bear.
-    local = FEWEST_SCENES if settings.improve or settings.lines else LOCAL_SAMPLE
-    sample = settings.sample or (local if roles.any_local else SAMPLE)
-    if not old and (bundled or settings.sample):
-        scenes = _sampled(scenes, cards, sample, seed, warnings)
+    sample = _sample_size(settings, local=roles.any_local)
+    if not old and (pool.scene_set or settings.sample):
+        pool = replace(pool, scenes=_sampled(pool.scenes, cards, sample, seed, warnings))
+    if settings.improve and not old:
+        _check_enough(pool, cards)
     if settings.rehearse:
         roles = roles.rehearsed()
         judge, writer = judge and roles.judge, writer and roles.world_model
     baseline = _pairs(old, roles, cards, modes, warnings) if old else []
-    for card in cards if settings.improve and not turns else ():
-        if (count := len(scenes_for(card, scenes)) + to_write) < FEWEST_SCENES and not old:
-            raise InputError(f"--improve needs {FEWEST_SCENES} scenes or more, and {card.name} has {count}.")
     warnings += check_folder(folder)
     return Plan(
         settings=settings,
@@ -137,12 +141,12 @@ def plan_of(settings: AuditionSettings) -> Plan:
             for mode in modes
         },
         cards=cards,
-        scenes=scenes,
-        turns=turns,
-        to_write=to_write,
+        scenes=pool.scenes,
+        turns=pool.turns,
+        to_write=pool.to_write,
         sample=sample,
         language=language,
-        scene_set=old.design.scene_set if old else f"{language}-{SET_VERSION}" if bundled else None,
+        scene_set=pool.scene_set,
         baseline=baseline,
         judge=judge,
         world_model=writer,
@@ -158,6 +162,46 @@ def folder_of(out: str | Path | None, rehearse: bool) -> Path:
 
 def scenes_for(card: Card | None, scenes: Sequence[Scene]) -> list[Scene]:
     return [scene for scene in scenes if card is None or scene.card in (None, card.name)]
+
+
+def _pool(
+    settings: AuditionSettings,
+    cards: Sequence[Card],
+    turns: list[Scene],
+    modes: Sequence[Mode],
+    language: Language,
+    baseline: Rows | None,
+    warnings: list[str],
+) -> _Pool:
+    own = settings.scenes or settings.write_scenes or settings.chats
+    if baseline:
+        if own or settings.sample:
+            warnings.append("The scenes are the baseline's, whatever other flags say of scenes.")
+        return _Pool(list(baseline.scenes), [], scene_set=baseline.design.scene_set)
+    if own:
+        return _Pool(_own_scenes(settings, cards, modes, warnings), turns, settings.write_scenes or 0)
+    return _Pool(bundled_scenes(language), [], scene_set=f"{language}-{SET_VERSION}")
+
+
+def _sample_size(settings: AuditionSettings, *, local: bool) -> int:
+    if settings.sample or not local:
+        return settings.sample or SAMPLE
+    # Both make many comparisons, which six scenes cannot bear.
+    return FEWEST_SCENES if settings.improve or settings.lines else LOCAL_SAMPLE
+
+
+def _check_enough(pool: _Pool, cards: Sequence[Card]) -> None:
+    """How many of a chat's turns are choices is known only once the judge has read them."""
+    for card in () if pool.turns else cards:
+        if (count := len(scenes_for(card, pool.scenes)) + pool.to_write) < FEWEST_SCENES:
+            raise InputError(f"--improve needs {FEWEST_SCENES} scenes or more, and {card.name} has {count}.")
+
+
+def _with_judge(settings: AuditionSettings, judge: str | None) -> AuditionSettings:
+    """The baseline's judge, unless another is named. A function cannot be had by its name."""
+    if judge and not settings.judge and not judge.startswith("function:"):
+        return settings.model_copy(update={"judge": judge})
+    return settings
 
 
 def _draws(mode: Mode, asked: int | None) -> int:
