@@ -2,7 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
-.PHONY: demo findings bench quality test test-quick lint constraints
+.PHONY: install demo findings bench quality test test-quick lint constraints
+
+# animask and the embedded model's runtimes, in .venv. The other targets install what they need.
+install: .venv/installed
 
 # The main job on the bundled story, with the embedded model. Pass flags in ARGS.
 demo: .venv/installed
