@@ -98,9 +98,7 @@ def test_a_large_effect_on_too_few_scenes_is_not_called_none(tmp_path):
 
     card = card_file(tmp_path, *FILLERS, "Vex is <cross>.")
     scenes = scene_file(tmp_path, 5)
-    found = audition(
-        tmp_path, actors=actor("uneven", uneven), cards=card, scenes=scenes, lines=True
-    )
+    found = audition(tmp_path, actors=actor("uneven", uneven), cards=card, scenes=scenes, lines=True)
     planted = found.lines[-1]
     assert planted.in_character.p < 0.05 < planted.in_character.p_holm
     assert planted.verdict == "unsure"
@@ -151,6 +149,21 @@ def test_improve_writes_a_card_whose_gain_holds_and_gives_its_cost(tmp_path):
     assert json.loads(written.read_text())["data"]["first_mes"] == "Hello."
     held_out = [one.scene for one in found.rows.edits[0].trials[0].scenes]
     assert not any(f"Guard {scene[1:]} " in prompt for scene in held_out for prompt in prompts)
+
+
+def test_each_trial_of_an_edit_is_counted_from_its_own_start(tmp_path, monkeypatch):
+    monkeypatch.setattr("animask.api.counting._SECONDS_BETWEEN_LINES", 0)
+    notices = []
+    audition(
+        tmp_path,
+        actors=follower(),
+        world_model=editor("Vex is <cross>.", []),
+        cards=card_file(tmp_path, "Vex is a thief.", "Vex is <hold>."),
+        scenes=scene_file(tmp_path, 12, accepted=["cross"]),
+        improve=True,
+        watch=notices.append,
+    )
+    assert sum("edited, choice. Scenes: 6." in getattr(one, "text", "") for one in notices) == 2
 
 
 def test_improve_writes_nothing_when_the_gain_is_only_on_the_scenes_that_were_seen(tmp_path):
