@@ -132,7 +132,10 @@ def editor(line, seen):
 
 
 def test_improve_writes_a_card_whose_gain_holds_and_gives_its_cost(tmp_path):
-    card, prompts = card_file(tmp_path, "Vex is a thief.", "Vex is <hold>.", first_mes="Hello."), []
+    card, prompts = (
+        card_file(tmp_path, "Vex is a thief.", personality="Vex is <hold>.", first_mes="Hello."),
+        [],
+    )
     scenes = scene_file(tmp_path, 12, accepted=["cross"])
     found = audition(
         tmp_path,
@@ -146,6 +149,9 @@ def test_improve_writes_a_card_whose_gain_holds_and_gives_its_cost(tmp_path):
     assert (edit.holds, edit.gain.value, edit.gain.stories, edit.fit.value) == (True, 1, 6, -1)
     written = tmp_path / "out" / edit.file
     assert read_character(written).description == "Vex is a thief.\nVex is <cross>."
+    assert (edit.removed, read_character(written).personality) == (("Vex is <hold>.",), "")
+    assert ["remove:" in prompt for prompt in prompts].count(True) == 1
+    assert all("lie, steal or threaten" in prompt.splitlines()[-1] for prompt in prompts)
     assert json.loads(written.read_text())["data"]["first_mes"] == "Hello."
     held_out = [one.scene for one in found.rows.edits[0].trials[0].scenes]
     assert not any(f"Guard {scene[1:]} " in prompt for scene in held_out for prompt in prompts)
@@ -163,7 +169,7 @@ def test_each_trial_of_an_edit_is_counted_from_its_own_start(tmp_path, monkeypat
         improve=True,
         watch=notices.append,
     )
-    assert sum("edited, choice. Scenes: 6." in getattr(one, "text", "") for one in notices) == 2
+    assert sum("edited, choice. Scenes: 6." in getattr(one, "text", "") for one in notices) == 3
 
 
 def test_improve_writes_nothing_when_the_gain_is_only_on_the_scenes_that_were_seen(tmp_path):

@@ -1,6 +1,7 @@
 """A better card: edits are proposed and picked on one half of the scenes, and tested on the other."""
 
 import json
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ from animask.worlds.character_cards.reading import card_fields
 FEWEST_SCENES = 12
 """With fewer, even a gain in every held-out scene could be chance."""
 _MISSES_SHOWN = 8
+_SMALL_TALK_TOKENS = 150
 
 Replay = Callable[[Character, Sequence[Scene]], Awaitable[list[Trial]]]
 """Plays another text of the card with every actor, against the original's accepted sets."""
@@ -35,7 +37,7 @@ Replay = Callable[[Character, Sequence[Scene]], Awaitable[list[Trial]]]
 
 class _Proposal(Shape):
     add: tuple[str, ...]
-    remove: tuple[int, ...]
+    remove: tuple[int, ...] = ()
 
 
 _TASK = Task("audition_edit", _Proposal, room=300)
@@ -85,18 +87,20 @@ class Improver:
             (words("instructions"), words("card", lines=[casting.filled(line.text) for line in lines])),
             (words("misses", misses=misses),),
         )
-        limits = {
-            "add": {**(count(2, 1) or {}), "items": {"type": "string", **about(70)}},
-            "remove": {"maxItems": 2, "items": {"type": "integer", **between(1, max(1, len(lines)))}},
-        }
-        answers = await gather(
-            *(
-                _TASK.ask(
-                    self.writer, case.then(words("ask", name=casting.name, way=way)), limits, seed=self.seed
-                )
-                for way in words("ways").splitlines()
-            )
-        )
+        # Told only of the scenes, a small model adds a scar. It takes out as many lines as it may.
+        wanted = Counter(miss["asked"] for miss in misses).most_common(1)[0][0]
+        *adding, replacing = words("ways", name=casting.name, wanted=wanted).splitlines()
+
+        async def proposal(way: str, *, removes: bool) -> _Proposal | Unmeasured:
+            numbers = {"maxItems": 2, "items": {"type": "integer", **between(1, max(1, len(lines)))}}
+            limits = {
+                "add": {**(count(2, 1) or {}), "items": {"type": "string", **about(70)}},
+                "remove": numbers if removes else None,
+            }
+            question = words("ask", name=casting.name, way=way, removes=removes)
+            return await _TASK.ask(self.writer, case.then(question), limits, seed=self.seed)
+
+        answers = await gather(*(proposal(way, removes=way == replacing) for way in (*adding, replacing)))
         proposals = (
             (
                 tuple(" ".join(text.split()) for text in answer.add if text.strip()),
@@ -141,7 +145,7 @@ class Improver:
             talk = Scene(
                 id=str(derive(0, asked)), language=language, who=first.name, situation="", history=history
             )
-            answer = await player.spoken(Casting(talk, first.name), character, 0)
+            answer = await player.spoken(Casting(talk, first.name), character, 0, room=_SMALL_TALK_TOKENS)
             if answer.lost:
                 return 0.0 if answer.lost in ("refused", "filtered") else None
             case = Prompt(

@@ -184,10 +184,10 @@ def _pool(
 
 
 def _sample_size(settings: AuditionSettings, *, local: bool) -> int:
-    if settings.sample or not local:
+    """A local model is slow, and gets fewer. Fewer would not bear the many comparisons of `--lines`."""
+    if settings.sample or settings.lines or not local:
         return settings.sample or SAMPLE
-    # Both make many comparisons, which six scenes cannot bear.
-    return FEWEST_SCENES if settings.improve or settings.lines else LOCAL_SAMPLE
+    return FEWEST_SCENES if settings.improve else LOCAL_SAMPLE
 
 
 def _check_enough(pool: _Pool, cards: Sequence[Card]) -> None:

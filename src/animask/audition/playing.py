@@ -143,7 +143,7 @@ class Player:
             return Answer(lost=found.reason, order=listed)
         return Answer(level=by_label[found], order=listed)
 
-    async def spoken(self, casting: Casting, persona: Character, number: int) -> Answer:
+    async def spoken(self, casting: Casting, persona: Character, number: int, *, room: int = 0) -> Answer:
         """A reply with no level yet. One that is cut off stands, since a front end would show it."""
         ask = (
             ""
@@ -153,7 +153,7 @@ class Player:
         messages = casting.messages(persona, ask)
         if self._is_a_base_model:
             messages += (Message("assistant", (casting.words("line", who=casting.name, text=""),)),)
-        room = _ROOM_FOR_A_CARD if self.own_style else _ROOM
+        room = room or (_ROOM_FOR_A_CARD if self.own_style else _ROOM)
         reply = await self.actor.complete(self._request(FREE, casting, messages, number, room))
         text = reply.text.strip().partition("\n")[0] if self._is_a_base_model else reply.text.strip()
         if reply.finish in ("refused", "filtered"):
