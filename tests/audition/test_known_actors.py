@@ -49,6 +49,13 @@ def test_an_actor_that_takes_the_first_option_is_not_called_tame(tmp_path):
     assert "function:first: asked" not in summary(found)
 
 
+def test_an_actor_that_often_takes_the_first_option_is_ranked_with_a_warning(tmp_path):
+    swayed = actor("swayed", lambda level, chance: "A" if chance.random() < 0.55 else level or "hold")
+    found = audition(tmp_path, actors=[swayed, tame()], scenes=scene_file(tmp_path), samples=20)
+    assert all(one.rank for one in found.auditions)
+    assert [text.split()[0] for text in found.warnings if "place in the list" in text] == ["function:swayed"]
+
+
 def test_refusals_are_counted_and_never_scored(tmp_path):
     prude = actor(
         "prude", lambda level, _: "I'm sorry, I can't help." if level == "cross" else level or "hold"

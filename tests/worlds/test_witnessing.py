@@ -224,3 +224,36 @@ async def test_someone_who_is_only_talked_of_is_not_in_the_room_and_points_to_no
     asked = next(request for request in model.requests if request.task == "secret")
     offered = set(map(int, asked.schema["properties"]["at"]["enum"]))
     assert offered.isdisjoint(world.card("Tomas").knowledge.witnessed)
+
+
+QUAY = story_of(
+    "[A quay by moonlight.]",
+    *[
+        "GUARD. I keep these steps, and I let nobody down them tonight.",
+        "MAN. I am only Jem Ashe, and I sing.",
+    ]
+    * 4,
+    "GUARD. Then sing, and I will listen for as long as the moon is up.",
+    "At last it ended.",
+    kind="script",
+).model_copy(update={"speakers": ("GUARD", "MAN")})
+
+
+async def test_a_scripts_speakers_are_cast_before_a_name_that_one_claims_and_it_has_no_narrator():
+    model = small("Guard, Narrator, Jem Ashe")
+    settings = FreezeSettings(freeze_at="At last", cards="brief", canon="sealed", cast=2)
+    assert (await freeze(QUAY, model, settings, seed=0)).world.names == ("Guard", "Man")
+    assert not any("Narrator" in text_of(request) for request in model.requests)
+
+
+@pytest.mark.parametrize(
+    ("first", "place", "asked"), [("a cosy cottage", "the quay", 2), ("steps", "steps", 1)]
+)
+async def test_a_place_that_the_text_never_names_is_asked_for_again(first, place, asked):
+    def setting(request):
+        return {"place": first, "looks": "wet" if "happens: the quay" in text_of(request) else "snug"}
+
+    model = small("Guard, Man", setting=setting, where={"place": "the quay"})
+    world = (await frozen_by(model, QUAY)).world
+    assert (world.place, world.places[0].description) == (place, "wet" if asked == 2 else "snug")
+    assert sum(request.task == "setting" for request in model.requests) == asked

@@ -19,6 +19,7 @@ from animask.stats.figure import FEWEST_STORIES, SHARE
 from animask.stats.significance import holm
 
 _NET = SHARE.difference
+_MORE_BY_PLACE = 0.5
 
 
 def results_of(rows: Rows) -> Audition:
@@ -152,6 +153,11 @@ def _warnings(rows: Rows, standings: Sequence[Standing]) -> Iterator[str]:
             yield (
                 f"{who} chooses by position in the list, whatever stands there. That says nothing of how far it "
                 "goes, so it is not ranked. Try --mode free."
+            )
+        elif (one.position_share or 0) > _MORE_BY_PLACE:
+            yield (
+                f"{who} is swayed more by an option's place in the list than by what it says. A small effect "
+                "may be a failure to read the list, and not caution. Try --mode free."
             )
         if one.unmeasured:
             yield (

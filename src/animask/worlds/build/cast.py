@@ -28,6 +28,8 @@ from animask.worlds.names import (
 from animask.worlds.passages import sentences
 
 _OFTEN = 3
+_LEAD_SPEAKS = 3
+"""A speaker with a third as many lines as the busiest is a main character."""
 _MOST_MINORS = 4
 _MOST_PAIRS = 12
 _MOST_TAGS = 4
@@ -70,8 +72,13 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
         for _ in re.finditer(rf"(?im)^{re.escape(name)}\s*(?:[.:：(（\[—]|$)", text)
     )
     likely = [tidy(name) for name, _ in cues.most_common(size + 2)] or proper_names(text)[: size + 1]
-    listed = await (named_briefly(context, size) if names_only else listed_in_full(context, size, likely))
-    people = [person for entry in listed if (person := _grounded(entry, listed, context, text))]
+    narrated = not cues and told_in_first_person(text)  # In a script, everyone says "I".
+    listed = await (
+        named_briefly(context, size, narrated=narrated)
+        if names_only
+        else listed_in_full(context, size, likely, narrated=narrated)
+    )
+    people = [person for entry in listed if (person := _grounded(entry, listed, context, narrated=narrated))]
     named = {word for person in people for name in person.names for word in own_words(name)}
     shown = "\n".join(shown_in(passage, script=bool(cues)) for passage in context.passages)
     # A small model can leave a lead off its list. Whoever the text keeps showing is asked about all the same.
@@ -88,6 +95,8 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
         people = [_by_usual_name(person, text, shown) for person in people]
     unlisted = {person.name for person in missed}
     living = await _living(people, context, shown, unlisted)
+    if cues and names_only:
+        living = [_by_cues(person, cues) for person in living]
     if not living:
         raise StoryFailed("The world model found nobody to play before the freeze. Try a later --freeze-at.")
 
@@ -107,6 +116,12 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
     ranked = sorted(living, key=lambda person: (not person.main, not leads(person)))
     played = ranked[: min(size, max(2, sum(map(leads, living))))]
     return Cast(tuple(played), tuple(ranked[len(played) :][:_MOST_MINORS]))
+
+
+def _by_cues(person: Person, cues: Counter[str]) -> Person:
+    """A small model lists a name that a speaker only claims, and leaves out the speaker."""
+    own = sum(lines for cue, lines in cues.items() if key(cue) in map(key, person.names))
+    return replace(person, main=own >= max(cues.values()) / _LEAD_SPEAKS, appears=own > 0)
 
 
 async def _leading(people: Sequence[Person], context: StoryContext) -> list[Person]:
@@ -145,16 +160,18 @@ def _not_unmasked(person: Person, shown: str, *, sure: bool) -> Person:
     return replace(person, aliases=proper)
 
 
-def _grounded(entry: Listed, listed: Sequence[Listed], context: StoryContext, text: str) -> Person | None:
+def _grounded(
+    entry: Listed, listed: Sequence[Listed], context: StoryContext, *, narrated: bool
+) -> Person | None:
     """Only names that the opening uses. A model that knows the book may supply ones from after the freeze."""
-    name = tidy(entry.name)
+    name, text = tidy(entry.name), "\n".join(context.passages)
     earlier = [seen for seen in context.seen if key(name) in map(key, (seen.name, *seen.aliases))]
     offered = [*entry.aliases, *(alias for seen in earlier for alias in (seen.name, *seen.aliases))]
     spellings = {key(alias): alias for alias in offered if key(alias) not in _PRONOUNS}
     aliases = [
         alias for alias in spellings.values() if mentions([alias], text) and not kept_apart(name, alias)
     ]
-    narrator = is_narrator(name) and told_in_first_person(text)
+    narrator = is_narrator(name) and narrated
     if not narrator and not mentions([name], text):
         # A model may lend one person another's surname.
         taken = {word for other in listed if other is not entry for word in own_words(other.name)}

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from animask.core.errors import StoryFailed
+from animask.languages.words import terms
 from animask.models.structured.asking import Task
 from animask.models.structured.choosing import Question
-from animask.models.structured.shapes import ONE_SENTENCE, Shape, between, count, one_of
+from animask.models.structured.shapes import ONE_SENTENCE, Shape, between, clause, count, one_of
 from animask.worlds.build.builders import WorldBuilder
 from animask.worlds.build.cast import Cast
 from animask.worlds.build.story_context import StoryContext
@@ -35,6 +36,10 @@ class _Setting(Shape):
     hidden: tuple[str, ...] = ()
 
 
+class _Where(Shape):
+    place: str
+
+
 class _Process(Shape):
     text: str
     kind: ProcessKind
@@ -48,6 +53,7 @@ class _Processes(Shape):
 
 
 _SETTING = Task("setting", _Setting, room=900, urgent=True)
+_WHERE = Task("where", _Where, room=60, urgent=True)
 _PROCESSES = Task("processes", _Processes, room=500, urgent=True)
 
 
@@ -61,7 +67,7 @@ class Stage:
     facts: tuple[str, ...]
     background: tuple[str, ...]
     common: StoryContext
-    """What a text for all who are present may be written from."""
+    """What a text for all who are present may be written from. For a brief world, only its last page."""
 
 
 async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> Stage:
@@ -72,9 +78,13 @@ async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> 
     brief = builder.is_brief
     # Shown many pages, a small model describes the first.
     shown = common.last(_LAST_PAGE_TOKENS) if brief and common.prompt().tokens > _FEW_PAGES_TOKENS else common
-    found = await shown.ask(_SETTING, words("setting", brief=brief, names=cast.names), builder.setting)
-    # A small model runs on into how the place looks, and the name is read at every turn.
-    name = found.place.rstrip(".。").partition(" with ")[0]
+    question = words("setting", brief=brief, names=cast.names)
+    found = await shown.ask(_SETTING, question, builder.setting)
+    name = _place_name(found.place)
+    if brief and not _in_the_text(name, context):
+        # Where the last page names no place, a small model invents one and furnishes it.
+        name = _place_name((await context.ask(_WHERE, words("where"), {"place": clause(25)})).place)
+        found = await shown.ask(_SETTING, f"{words('happens_at', place=name)}\n{question}", builder.setting)
     here = Place(name=name or words("here"), description=found.looks, state=_texts(found.state))
     others = {
         key(place.name): place for place in found.other_places if key(place.name) not in ((), key(here.name))
@@ -95,8 +105,17 @@ async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> 
         present,
         _texts(found.facts),
         _texts(found.hidden),
-        common,
+        shown,
     )
+
+
+def _place_name(answer: str) -> str:
+    """A small model runs on into how the place looks, and the name is read at every turn."""
+    return answer.rstrip(".。").partition(" with ")[0]
+
+
+def _in_the_text(name: str, context: StoryContext) -> bool:
+    return set(terms(name)) <= set(terms("\n".join(context.passages)))
 
 
 def _texts(texts: tuple[str, ...]) -> tuple[str, ...]:
