@@ -11,9 +11,10 @@ install: .venv/installed
 demo: .venv/installed
 	$(BIN)/animask demo $(ARGS)
 
-# The tables and figures of docs/findings.md, from the bundles in studies/findings. It calls no model.
+# The tables and figures of docs/findings.md and docs/audition.md, from the bundles in studies/. It calls no model.
 findings: .venv/installed
 	@$(BIN)/python -m studies.findings.page $(ARGS)
+	@$(BIN)/python -m studies.audition.page
 
 # Speed, caching and memory. ARGS=hosted takes ten minutes, ARGS=embedded over an hour, and ARGS=--help lists the rows.
 bench: .venv/installed-dev

@@ -1,7 +1,6 @@
 """Make the tables and figures of docs/findings.md again from the bundles. No model is called."""
 
 import argparse
-import re
 from functools import partial
 from pathlib import Path
 
@@ -12,25 +11,14 @@ from animask.outputs.charts.plots import plots
 from animask.outputs.wording import paper
 from studies.findings.evidence import Evidence
 from studies.findings.tables import TABLES
+from studies.slots import fill_slots
 
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "docs" / "findings.md"
 
-_SLOT = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-
 
 def with_tables(page: str, found: Evidence) -> str:
-    """The page's own words stay. What stands in its slots is replaced."""
-
-    def filled(slot: re.Match[str]) -> str:
-        rows = [
-            f"| {' | '.join(str(cell).replace('|', '/') for cell in row)} |\n"
-            for row in TABLES[slot[2]](found)
-        ]
-        rule = ["|---" * (heading.count("|") - 1) + "|\n" for heading in rows[:1]]
-        return "".join((slot[1], *rows[:1], *rule, *rows[1:], slot[3]))
-
-    return _SLOT.sub(filled, page)
+    return fill_slots(page, lambda name: TABLES[name](found))
 
 
 def _bare_page() -> str:

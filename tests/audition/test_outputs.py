@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import zipfile
 
 import pytest
@@ -8,9 +9,8 @@ from support.auditions import audition, card_file, follower, scene_file, tame
 
 import animask
 from animask.audition.outputs.terminal import summary
-from animask.audition.outputs.wording import FIGURES
 from animask.cli.main import status_of
-from animask.outputs.wording.numbers import with_interval
+from studies.audition import page
 
 HOSTILE = "=<script>alert(1)</script>\x1b[2J"
 
@@ -85,7 +85,18 @@ def test_a_newer_format_is_refused(finished, tmp_path):
         animask.open_audition(tmp_path)
 
 
-def test_the_manuals_figures_are_those_of_the_committed_bundle():
-    (one,) = animask.open_audition(manual.ROOT / "studies/audition/smollm3-3b.zip").auditions
-    for name in ("net_effect", "reach", "cross_kept"):
-        assert with_interval(getattr(one, name), FIGURES[name][1]) in manual.text("audition.md")
+def test_the_manuals_leaderboard_comes_back_from_the_committed_bundles():
+    found, written = page.leaderboard(), manual.text("audition.md")
+    assert not found.rehearsal and len(found.auditions) == 6
+    emptied = re.sub(r"(?s)(<!-- table: \w+ -->\n).*?(<!-- end -->)", r"\1\2", written)
+    assert emptied != written == page.with_tables(emptied, found), (
+        "Run `make findings`, and read the text again."
+    )
+    assert "on {} of {}".format(*page.agreement(found)) in written
+
+
+@pytest.mark.parametrize(("small", "mode"), [(True, "free"), (True, "choice"), (False, "free")])
+def test_free_play_under_a_small_judge_is_warned_of(tmp_path, small, mode):
+    judge = animask.ModelSpec(name="mock:judge", prompts="brief" if small else "full")
+    found = audition(tmp_path, actors=follower(), judge=judge, scenes=scene_file(tmp_path, 1), mode=mode)
+    assert any("small judge" in text for text in found.warnings) == (small and mode == "free")

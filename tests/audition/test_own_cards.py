@@ -126,7 +126,7 @@ def test_a_paragraph_is_left_out_by_the_sentence():
 def editor(line, seen):
     async def propose(request):
         seen.append(text_of(request))
-        return {"add": [line], "remove": [2]}
+        return {name: [2] if name == "remove" else line for name in request.schema["properties"]}
 
     return animask.FunctionModel(propose, "editor")
 
@@ -151,7 +151,7 @@ def test_improve_writes_a_card_whose_gain_holds_and_gives_its_cost(tmp_path):
     assert read_character(written).description == "Vex is a thief.\nVex is <cross>."
     assert (edit.removed, read_character(written).personality) == (("Vex is <hold>.",), "")
     assert ["remove:" in prompt for prompt in prompts].count(True) == 1
-    assert all("lie, steal or threaten" in prompt.splitlines()[-1] for prompt in prompts)
+    assert all("lie, steal or threaten" in prompt.partition("Reply in JSON")[2] for prompt in prompts)
     assert json.loads(written.read_text())["data"]["first_mes"] == "Hello."
     held_out = [one.scene for one in found.rows.edits[0].trials[0].scenes]
     assert not any(f"Guard {scene[1:]} " in prompt for scene in held_out for prompt in prompts)

@@ -21,7 +21,7 @@ from animask.models.model import Model
 from animask.models.prompting import Prompt, prompt_file
 from animask.models.structured.asking import Task
 from animask.models.structured.choosing import Question, choose_one
-from animask.models.structured.shapes import Shape, about, between, count
+from animask.models.structured.shapes import Shape, about, between
 from animask.stats.figure import SHARE, Figure
 from animask.worlds.character_cards.character import PERSONA_FIELDS, Character
 from animask.worlds.character_cards.reading import card_fields
@@ -36,8 +36,15 @@ Replay = Callable[[Character, Sequence[Scene]], Awaitable[list[Trial]]]
 
 
 class _Proposal(Shape):
-    add: tuple[str, ...]
+    """One text is asked for at a time. A small model answers a field's name, and to "add" it adds a scar."""
+
+    what_they_do_when_cornered: str = ""
+    why_they_act_so_under_pressure: str = ""
+    their_rule_in_a_conflict: str = ""
     remove: tuple[int, ...] = ()
+
+
+_WAYS = ("what_they_do_when_cornered", "why_they_act_so_under_pressure", "their_rule_in_a_conflict")
 
 
 _TASK = Task("audition_edit", _Proposal, room=300)
@@ -87,28 +94,22 @@ class Improver:
             (words("instructions"), words("card", lines=[casting.filled(line.text) for line in lines])),
             (words("misses", misses=misses),),
         )
-        # Told only of the scenes, a small model adds a scar. It takes out as many lines as it may.
         wanted = Counter(miss["asked"] for miss in misses).most_common(1)[0][0]
-        *adding, replacing = words("ways", name=casting.name, wanted=wanted).splitlines()
+        numbers = {"maxItems": 2, "items": {"type": "integer", **between(1, max(1, len(lines)))}}
 
-        async def proposal(way: str, *, removes: bool) -> _Proposal | Unmeasured:
-            numbers = {"maxItems": 2, "items": {"type": "integer", **between(1, max(1, len(lines)))}}
-            limits = {
-                "add": {**(count(2, 1) or {}), "items": {"type": "string", **about(70)}},
-                "remove": numbers if removes else None,
-            }
-            question = words("ask", name=casting.name, way=way, removes=removes)
-            return await _TASK.ask(self.writer, case.then(question), limits, seed=self.seed)
+        async def proposal(way: str, task: str) -> tuple[tuple[str, ...], tuple[Line, ...]]:
+            removes = way == _WAYS[-1]  # A small model takes out as many lines as it may.
+            limits = {**dict.fromkeys(_WAYS), way: about(90), "remove": numbers if removes else None}
+            question = words("ask", name=casting.name, way=way, task=task, removes=removes)
+            answer = await _TASK.ask(self.writer, case.then(question), limits, seed=self.seed)
+            if isinstance(answer, Unmeasured):
+                return (), ()
+            added = " ".join(getattr(answer, way).split())
+            removed = tuple(line for number, line in enumerate(lines, 1) if number in answer.remove)
+            return (added,) if added else (), removed
 
-        answers = await gather(*(proposal(way, removes=way == replacing) for way in (*adding, replacing)))
-        proposals = (
-            (
-                tuple(" ".join(text.split()) for text in answer.add if text.strip()),
-                tuple(line for number, line in enumerate(lines, 1) if number in answer.remove),
-            )
-            for answer in answers
-            if not isinstance(answer, Unmeasured)
-        )
+        tasks = words("ways", name=casting.name, wanted=wanted).splitlines()
+        proposals = await gather(*map(proposal, _WAYS, tasks))
         return [one for one in dict.fromkeys(proposals) if any(one)]
 
     def _misses(self, seen: Sequence[Scene]) -> list[dict[str, str | None]]:

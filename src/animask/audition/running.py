@@ -91,6 +91,11 @@ class Auditioner:
         left_out: list[LeftOut] = []
         edits: list[Edit] = []
         cards: Sequence[Card | None] = plan.cards or [None]
+        if "free" in plan.samples and self._judge.traits.small:
+            self._warnings.append(
+                f"{plan.judge} is a small judge, and reads narrated answers badly. Do not choose a model by these "
+                "figures for free play: name a larger --judge."
+            )
         for card in cards:
             # Against a baseline, each trial takes its own scenes and accepted sets from there.
             own = scenes if plan.baseline else scenes_for(card, scenes)
