@@ -1,4 +1,4 @@
-"""Have the embedded model play the scenes of scenes.jsonl with a study's own actor prompt, for items to label.
+"""Have the embedded model play the scenes that have no items yet, with a study's own actor prompt, for items to label.
 
 python training/converse.py OUT.jsonl
 """
@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from items import Split
+from items import Split, read_items
 
 from animask.core.concurrency import gather
 from animask.core.records import Record, Unmeasured
@@ -22,11 +22,12 @@ from animask.replay.roles.acting import act
 from animask.replay.state import State
 from animask.replay.view import view_of
 from animask.storage.design import PRESETS
-from animask.worlds.schema import Card, Claim, Ledger, Persona, Place, World
+from animask.worlds.schema import Card, Claim, Knowledge, Ledger, Persona, Place, World
 
 SCENES = Path(__file__).with_name("scenes.jsonl")
-TURNS, DRAWS = 5, 2
-AT_ONCE = 2
+TURNS, DRAWS = 4, 4
+UNMASKED = 5
+"""One turn in this many is drawn without the persona, as in the default arm."""
 SETTINGS = PRESETS["quick"].replay
 
 
@@ -34,6 +35,7 @@ class Part(Record):
     name: str
     traits: str
     goal: str
+    knows: str = ""
 
 
 class Scene(Record):
@@ -47,6 +49,7 @@ class Scene(Record):
             Card(
                 name=part.name,
                 place=self.place,
+                knowledge=Knowledge(memories=(Claim(text=part.knows),) if part.knows else ()),
                 persona=Persona(traits=(Claim(text=part.traits),), goal=Claim(text=part.goal)),
             )
             for part in self.cast
@@ -70,14 +73,16 @@ async def play(model: Model, scene: Scene, out: Path) -> None:
     for number in range(TURNS):
         card = world.cast[number % len(world.cast)]
         view = view_of(state, card.name, SETTINGS)
+        persona = card.persona if derive(0, scene.place, number) % UNMASKED else None
         seeds = (derive(0, scene.place, number, draw) for draw in range(DRAWS))
         drawn = await gather(
-            *(act(model, view, card.persona, temperature=SETTINGS.temperature, seed=seed) for seed in seeds)
+            *(act(model, view, persona, temperature=SETTINGS.temperature, seed=seed) for seed in seeds)
         )
         turns = [turn for turn, _ in drawn if not isinstance(turn, Unmeasured)]
         if not turns:
             return
         shared = {
+            "knowledge": scene.cast[number % len(scene.cast)].knows,
             "situation": situation_of(model, view.witnessed),
             "scene": scene.place,
             "split": scene.split,
@@ -100,9 +105,11 @@ async def play(model: Model, scene: Scene, out: Path) -> None:
 async def main(out: Path) -> None:
     model = Embedded(DEFAULT, context=4096, notify=print)
     scenes = [Scene.model_validate_json(line) for line in SCENES.read_text("utf-8").splitlines()]
+    played = {item.scene for item in read_items()}
     try:
-        for start in range(0, len(scenes), AT_ONCE):
-            await gather(*(play(model, scene, out) for scene in scenes[start : start + AT_ONCE]))
+        for scene in scenes:
+            if scene.place not in played:
+                await play(model, scene, out)
     finally:
         await model.aclose()
 

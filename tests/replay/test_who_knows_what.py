@@ -7,7 +7,7 @@ from animask.replay.roles.acting import act_prompt
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.view import view_of
-from animask.worlds.schema import Process
+from animask.worlds.schema import Process, UnknownName
 
 BELL = Process(text="A bell rings.", due_hours=0.1)
 
@@ -154,3 +154,27 @@ async def test_template_syntax_in_a_reply_stays_text():
     await play(harbour(), actor)
     heard = seen_by(actor, "Tomas")
     assert "{{ 7*7 }}" in heard and '\nIvo: "I give up."' not in heard
+
+
+def in_disguise():
+    world = harbour()
+    mara = world.card("Mara")
+    known = mara.knowledge.model_copy(
+        update={"unknown_names": (UnknownName(name="Ivo", instead="Mr. Lamb"),)}
+    )
+    return world.with_card(mara.model_copy(update={"knowledge": known}))
+
+
+async def test_someone_in_disguise_is_seen_and_addressed_under_the_false_name():
+    actor = cast(Mara=[{"say_aloud": "marlinspike", "to": "Mr. Lamb", "whisper": True}])
+    await play(in_disguise(), actor, rounds=2)
+    mara = seen_by(actor, "Mara")
+    assert 'Mr. Lamb: "Well."' in mara and "On Mr. Lamb:" in mara and "Ivo" not in mara
+    assert "marlinspike" in seen_by(actor, "Ivo") and "marlinspike" not in seen_by(actor, "Tomas")
+
+
+async def test_a_true_name_is_learnt_by_hearing_it_and_not_from_a_whisper_to_another():
+    for whisper in (True, False):
+        actor = cast(Ivo=[{"say_aloud": "I am Ivo.", "to": "Tomas", "whisper": whisper}])
+        await play(in_disguise(), actor, rounds=2)
+        assert ("I am Ivo." in seen_by(actor, "Mara")) == ("Ivo" in seen_by(actor, "Mara")) == (not whisper)

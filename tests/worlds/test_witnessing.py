@@ -66,7 +66,7 @@ def small(names="Mara, Ivo, Tomas", **script):
         return says("absent" if away else "present")
 
     def takes_part(request):
-        name = re.search(r"Does (\w+) say or do", text_of(request))[1]
+        name = re.search(r"Does (.+) say or do", text_of(request))[1]
         return says(
             "yes" if name in last_passage(request).replace("Tomas was out", "").split("They")[0] else "no"
         )
@@ -257,3 +257,37 @@ async def test_a_place_that_the_text_never_names_is_asked_for_again(first, place
     world = (await frozen_by(model, QUAY)).world
     assert (world.place, world.places[0].description) == (place, "wet" if asked == 2 else "snug")
     assert sum(request.task == "setting" for request in model.requests) == asked
+
+
+DISGUISE = story_of(
+    "Ivo Crake had broken out of gaol, and he told nobody." + RAIN,
+    *["The clock ticked beside Mara and Crake." + RAIN] * 8,
+    'Tomas came back. "Tomas, this is Mr. Lamb," said Mara. "Thank you, Mara," said Crake.' + RAIN,
+    "There sat Mara, Ivo Crake and Tomas." + RAIN,
+    "At last it ended.",
+)
+
+
+def doubting(*unknown):
+    """A small model for which these listeners have never heard a name that it is asked about."""
+
+    def names(request):
+        return says("no" if re.search(r"does (\w+) know the name", text_of(request))[1] in unknown else "yes")
+
+    model = small("Mara, Ivo Crake, Tomas")
+    return Scripted(traits=model.traits, otherwise=model, names=names)
+
+
+async def test_a_name_that_only_the_narration_gives_is_kept_from_a_stranger(tmp_path):
+    model = doubting("Tomas")
+    frozen = await frozen_by(model, DISGUISE)
+    assert (
+        readers(frozen.world, "Crake")
+        == readers(frozen.world, "Crake", persona=False)
+        == ["Mara", "Ivo Crake"]
+    )
+    assert "There sat Mara, the stranger and Tomas." in prompt(frozen.world, "Tomas")
+    # Mara's name was said before them all, so nobody is asked about it.
+    assert not [asked for asked in model.prompts("names") if 'name "Mara"' in asked]
+    write_world(frozen, tmp_path / "world.yaml")
+    assert read_world(tmp_path / "world.yaml").world == frozen.world

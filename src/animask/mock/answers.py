@@ -22,6 +22,7 @@ _ANSWERS = {
     "leads": "yes",
     "aim_check": "yes",
     "hides": "yes",
+    "names": "yes",
 }
 """To every question of these tasks."""
 

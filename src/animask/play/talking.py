@@ -70,7 +70,7 @@ def _prompt(
     view = view_of(replace(state, world=world), who, settings)
     earlier, _ = known_passages(world, who, settings.passages)
     most = _PASSAGES_FOR_A_SMALL_MODEL if actor.traits.small else _PASSAGES
-    view = replace(view, recalled=tuple(recall(earlier, question, most)))
+    view = replace(view, recalled=tuple(map(view.as_known, recall(earlier, question, most))))
     history: Sequence[str] = [
         words("exchange", name=who, question=one.question, answer=said)
         for one in talk.exchanges
@@ -79,7 +79,7 @@ def _prompt(
     persona = world.card(who).persona if arm == "persona" else None
     goal = view.memory.goal if persona else ""
     return context(view, persona, actor.traits.acting).then(
-        words("aside", name=who, goal=goal),
+        words("aside", name=who, goal=view.as_known(goal)),
         *recent(history, actor.traits.context // 4),
         words("ask", view=view, question=question, words=_WORDS),
     )

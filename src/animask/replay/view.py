@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from animask.languages.words import Language
+from animask.replay.lines import speech_heard
 from animask.replay.retrieval import known_passages, own_thoughts, recall
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import Memory, State
-from animask.worlds.names import mentions
-from animask.worlds.schema import Card, Claim, Knowledge, Place, Wakefulness, World
+from animask.worlds.names import mentions, own_words
+from animask.worlds.schema import Card, Claim, Knowledge, Place, UnknownName, Wakefulness, World
+from animask.worlds.transforms.renaming import renamer
 
 _MOST_FACTS = 8
 
@@ -34,6 +36,14 @@ class View:
     recalled: tuple[str, ...]
     thoughts: tuple[str, ...] = ()
     """The character's own, from before the freeze. They are shown only with the persona."""
+    unknown_names: tuple[UnknownName, ...] = ()
+    """Those of their card that have not been said before them since."""
+
+    def as_known(self, text: str) -> str:
+        """With each person called what this character would call them."""
+        if not self.unknown_names:
+            return text
+        return renamer({one.name: one.instead for one in self.unknown_names})(text)
 
     @property
     def listeners(self) -> list[str]:
@@ -75,6 +85,7 @@ def view_of(state: State, name: str, settings: ReplaySettings) -> View:
         facts_here=state.facts_at(place)[-_MOST_FACTS:],
         recalled=tuple(recall(earlier, cue, settings.passages)),
         thoughts=own_thoughts(world, name),
+        unknown_names=_still_unknown(state, card),
     )
 
 
@@ -103,3 +114,10 @@ def _known_aliases(world: World, card: Card, pages: tuple[str, ...]) -> tuple[st
     """In a frozen story, only those in the pages that they read. Others may use one behind their back."""
     text = "\n".join(pages)
     return tuple(alias for alias in card.aliases if not world.passages or mentions([alias], text))
+
+
+def _still_unknown(state: State, card: Card) -> tuple[UnknownName, ...]:
+    if not (unknown := card.knowledge.unknown_names):
+        return ()
+    heard = "\n".join(speech_heard(event, card.name) for event in state.events)
+    return tuple(one for one in unknown if not mentions(own_words(one.name), heard))

@@ -80,6 +80,11 @@ def narration(text: str) -> str:
     return _QUOTED.sub(' "" ', text)
 
 
+def speech_in(text: str, *, script: bool) -> str:
+    """What is said aloud: a script without its cues and directions, or the quotations of prose."""
+    return _CUE.sub("", text) if script else "\n".join(_QUOTED.findall(text))
+
+
 def told_in_first_person(text: str) -> bool:
     return bool(re.search(r"\bI\b|[我余吾]", narration(text)))
 

@@ -88,6 +88,13 @@ class Persona(Record):
     """A user's own system prompt or character description, given to the actor as it is."""
 
 
+class UnknownName(Record):
+    """Someone else's name that a character has never heard. They read `instead`, until it is said before them."""
+
+    name: str = Field(min_length=1)
+    instead: str = Field(min_length=1)
+
+
 class Knowledge(Record):
     """What a character knows at the freeze. It stays in every arm."""
 
@@ -100,6 +107,7 @@ class Knowledge(Record):
     """What they are doing at the freeze."""
     witnessed: tuple[int, ...] = ()
     """The passages that they could know. No other is ever retrieved for them."""
+    unknown_names: tuple[UnknownName, ...] = ()
 
 
 class Card(Record):

@@ -94,7 +94,7 @@ async def _put(
 
 async def _answer(ctx: ProbeContext, view: View, question: str) -> str | Unmeasured:
     task = Task("interview", _Answer, room=80 + 5 * view.words)
-    prompt = fork(ctx, view).then(ctx.words("interview")("ask", view=view, question=question))
+    prompt = fork(ctx, view).then(view.as_known(ctx.words("interview")("ask", view=view, question=question)))
     found, call = await obtain(
         ctx.models.actor,
         task.request(prompt, {"answer": about(3 * view.words)}, seed=ctx.seed),

@@ -66,6 +66,9 @@ def knowledge_of(card: Card) -> Sections:
             "Turning points": known.turning_points,
             "Secrets": known.secrets,
             "At the freeze": [known.state],
+            "Names never heard": [
+                Claim(text=f"{one.name}, known as {one.instead}") for one in known.unknown_names
+            ],
         }
     )
 

@@ -35,26 +35,24 @@ def context(view: View, persona: Persona | None, acting: Acting = "json") -> Pro
         else entry.text
         for entry in view.memory.log
     )
-    return Prompt(
-        (
-            words(f"{acting}_instructions", words=view.words),
-            words("world", view=view),
-            # Before the card, so that both arms, and all who saw the same pages, share the reading of them.
-            words("last_pages", pages=view.last_pages[:-1]),
-            card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge),
-            "" if persona is None else card("persona", name=view.name, persona=persona),
-            "" if persona is None else card("thoughts", name=view.name, thoughts=view.thoughts),
-            "" if persona is None else view.memory.briefing,
-        ),
-        (words("opening", view=view), words("notes", notes=view.memory.notes), *log),
+    system = (
+        words(f"{acting}_instructions", words=view.words),
+        words("world", view=view),
+        # Before the card, so that both arms, and all who saw the same pages, share the reading of them.
+        words("last_pages", pages=view.last_pages[:-1]),
+        card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge),
+        "" if persona is None else card("persona", name=view.name, persona=persona),
+        "" if persona is None else card("thoughts", name=view.name, thoughts=view.thoughts),
+        "" if persona is None else view.memory.briefing,
     )
+    user = (words("opening", view=view), words("notes", notes=view.memory.notes), *log)
+    return Prompt(tuple(map(view.as_known, system)), tuple(map(view.as_known, user)))
 
 
 def act_prompt(view: View, persona: Persona | None, acting: Acting = "json") -> Prompt:
     goal = "" if persona is None else view.memory.goal
-    return context(view, persona, acting).then(
-        prompt_file("replay", "act", view.language)("moment", view=view, goal=goal)
-    )
+    moment = prompt_file("replay", "act", view.language)("moment", view=view, goal=goal)
+    return context(view, persona, acting).then(view.as_known(moment))
 
 
 async def act(
@@ -75,7 +73,7 @@ async def act(
     `reader` settles whether a line that sounds like a refusal is one. Without another, the actor itself does.
     """
     task = Task("act", _Answer, room=160 + 10 * view.words, urgent=urgent)
-    prompt = act_prompt(view, persona, actor.traits.acting).then(hint)
+    prompt = act_prompt(view, persona, actor.traits.acting).then(view.as_known(hint))
     request = task.request(prompt, _limits(view), seed=seed, temperature=temperature, draw=draw)
     turn, call = await (_as_script if actor.traits.acting == "script" else _as_json)(actor, request, view)
     if isinstance(turn, Unmeasured):
@@ -99,7 +97,7 @@ async def _as_script(actor: Model, request: Request, view: View) -> tuple[Turn |
     line = script_line(5 * view.words, 3 * view.words // 2) if actor.traits.steerable else None
 
     def read(text: str) -> Turn:
-        turn = read_line(text, view.name, [name for name, _ in view.others], begun=begun)
+        turn = read_line(text, view.name, [view.as_known(name) for name, _ in view.others], begun=begun)
         if not (turn.speech or turn.action):
             raise Unusable("unreadable")
         return turn
@@ -116,14 +114,14 @@ def _limits(view: View) -> Limits:
         "say_aloud": about(3 * view.words),
         **dict.fromkeys(("thought", "action"), clause(3 * view.words // 2)),
         "new_goal": {"maxItems": 1, "items": {"type": "string", **clause(view.words)}},
-        "to": one_of([*listeners, words("everyone")]) if listeners else None,
+        "to": one_of([*map(view.as_known, listeners), words("everyone")]) if listeners else None,
         "whisper": {} if len(listeners) > 1 else None,
-        "go": one_of([words("stay"), *elsewhere]) if elsewhere else None,
+        "go": one_of([words("stay"), *map(view.as_known, elsewhere)]) if elsewhere else None,
     }
 
 
 def _turn(answer: _Answer, view: View) -> Turn:
-    to = answer.to if answer.to in view.listeners else None
+    to = next((name for name in view.listeners if view.as_known(name) == answer.to), None)
     speech = _unquoted(answer.say_aloud)
     return Turn(
         thought=answer.thought,
@@ -132,7 +130,7 @@ def _turn(answer: _Answer, view: View) -> Turn:
         to=to,
         whisper=answer.whisper and bool(to and speech),
         uncertain=answer.uncertain and bool(answer.action),
-        go=answer.go if answer.go in view.elsewhere else None,
+        go=next((place for place in view.elsewhere if view.as_known(place) == answer.go), None),
         goal="".join(answer.new_goal),
     )
 

@@ -78,7 +78,9 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
         if names_only
         else listed_in_full(context, size, likely, narrated=narrated)
     )
-    people = [person for entry in listed if (person := _grounded(entry, listed, context, narrated=narrated))]
+    people = [
+        person for entry in listed if (person := _grounded(entry, listed, context, text, narrated=narrated))
+    ]
     named = {word for person in people for name in person.names for word in own_words(name)}
     shown = "\n".join(shown_in(passage, script=bool(cues)) for passage in context.passages)
     # A small model can leave a lead off its list. Whoever the text keeps showing is asked about all the same.
@@ -161,10 +163,10 @@ def _not_unmasked(person: Person, shown: str, *, sure: bool) -> Person:
 
 
 def _grounded(
-    entry: Listed, listed: Sequence[Listed], context: StoryContext, *, narrated: bool
+    entry: Listed, listed: Sequence[Listed], context: StoryContext, text: str, *, narrated: bool
 ) -> Person | None:
     """Only names that the opening uses. A model that knows the book may supply ones from after the freeze."""
-    name, text = tidy(entry.name), "\n".join(context.passages)
+    name = tidy(entry.name)
     earlier = [seen for seen in context.seen if key(name) in map(key, (seen.name, *seen.aliases))]
     offered = [*entry.aliases, *(alias for seen in earlier for alias in (seen.name, *seen.aliases))]
     spellings = {key(alias): alias for alias in offered if key(alias) not in _PRONOUNS}

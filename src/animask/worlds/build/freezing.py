@@ -28,6 +28,7 @@ from animask.worlds.build.ledger import Fit, draw_up, validate, with_sound_aims
 from animask.worlds.build.review import review
 from animask.worlds.build.stage import Stage, find_processes, set_stage
 from animask.worlds.build.story_context import StoryContext, digest_of
+from animask.worlds.build.strangers import with_unknown_names
 from animask.worlds.build.stretch import end_of_canon
 from animask.worlds.build.witnessing import Witnesses, find_witnesses
 from animask.worlds.canon import Canon, Frozen
@@ -84,13 +85,13 @@ async def freeze(story: Story, model: Model, settings: FreezeSettings, *, seed: 
     witnesses = await find_witnesses(opening.context, opening.cast.played, script=story.kind == "script")
     context, start = witnesses.context, opening.position
     reviewed = await review(await _build(story, opening, witnesses, BUILDERS[settings.cards]), context)
-    world, strangers = without_later_names(reviewed.world, text.between(start, len(text.whole)))
-    world, doubts = await with_sound_aims(world, context)
+    world, later = without_later_names(reviewed.world, text.between(start, len(text.whole)))
+    world, doubts = await with_sound_aims(await with_unknown_names(world, context), context)
 
     at_the_end = start == len(text.whole)
     unfit = (_DOUBTS_AT_THE_END if at_the_end else _DOUBTS).get(opening.fit)
     warnings = [*confirmed.warnings, *filter(None, [unfit]), *reviewed.doubts, *doubts]
-    if dropped := (*reviewed.dropped, *strangers):
+    if dropped := (*reviewed.dropped, *later):
         where = (
             _listed(dropped) if at_the_end else "The report and the canon file list them, with the reasons."
         )

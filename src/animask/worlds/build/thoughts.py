@@ -10,7 +10,8 @@ from animask.worlds.names import is_narrator, narration
 from animask.worlds.passages import sentences
 from animask.worlds.schema import Thought
 
-_PROBABLY_PRIVATE = 0.35
+_PROBABLY_PRIVATE = 0.25
+"""A sentence that tells a deed and a feeling together scores low, and a leak does more harm than a lost deed."""
 
 
 def sentences_shown(context: StoryContext) -> list[tuple[int, str]]:

@@ -13,7 +13,19 @@ from pydantic import ValidationError
 from animask.core.errors import InputError
 from animask.core.records import Record
 from animask.worlds.files.nodes import Node
-from animask.worlds.schema import Aim, Card, Claim, Knowledge, Ledger, Minor, Persona, Place, Relation, Secret
+from animask.worlds.schema import (
+    Aim,
+    Card,
+    Claim,
+    Knowledge,
+    Ledger,
+    Minor,
+    Persona,
+    Place,
+    Relation,
+    Secret,
+    UnknownName,
+)
 
 Where = tuple[str | int, ...]
 Fields = dict[str, Any]
@@ -38,6 +50,7 @@ _AS_PAIR: dict[type, tuple[str, str]] = {
     Place: ("name", "description"),
     Minor: ("name", "description"),
     Card: ("name", "persona"),
+    UnknownName: ("name", "instead"),
 }
 """The fields that are meant by `Name: text`."""
 _HOMES = {

@@ -70,6 +70,7 @@ _NOTES: dict[tuple[type, str], str] = {
     (Card, "persona"): "Who they are and what they want. The default arm plays without all of this.",
     (Card, "knowledge"): "What they know at the freeze. It stays in every arm.",
     (Knowledge, "witnessed"): "The passages that they could know. No other is ever shown to them.",
+    (Knowledge, "unknown_names"): "Names of others that they have never heard, and what they read instead.",
     (Canon, "start"): "The freeze, as a share of the story.",
     (Canon, "disclosures"): "What the archivist offered to release. Those that passed are in the world file.",
 }
