@@ -72,7 +72,7 @@ def test_json_is_alone_on_standard_output_and_flags_reach_the_design(animask):
         ("run ferry.txt --rounds 0", "rounds"),
         ("run ferry.txt --samples many", "--samples"),
         ("run ferry.txt --size chekpoints=2", "Did you mean 'checkpoints'"),
-        ("run ferry.txt --card Mara", "ROLE=FILE"),
+        ("run ferry.txt --card Mara", "NAME=FILE"),
         ("run ferry.txt --card Mara=missing.png", "missing.png"),
         ("run ferry.txt --budget -1", "budget"),
         ("run ferry.txt --judeg mock:a", "--judeg"),

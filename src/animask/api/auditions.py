@@ -38,8 +38,6 @@ async def arun_audition(*, progress: bool = True, watch: Watcher | None = None, 
             def advance(step: str, done: int, total: int) -> None:
                 if done or step not in counters:
                     counters.setdefault(step, Counter(pool, f"{step}. Scenes"))(done, total)
-                if done == total:  # Each edit of a card is played under the same name.
-                    counters.pop(step, None)
 
             try:
                 await gather(*(model.verify() for model in pool.models.values()))

@@ -59,7 +59,7 @@ async def acheck_judge(
     """
     if file is not None and not os.fspath(file).strip():  # An unset shell variable is not the bundled set.
         raise InputError("The name of the file of items is empty. Name a file, or none for the bundled set.")
-    # As a study in which the judge takes every part, the settings are checked and understood as in any other.
+    # As a study in which the judge takes every role, the settings are checked and understood as in any other.
     study = Study(
         stories=[FOLDER if file is None else os.fspath(file)],
         out=FOLDER if out is None else os.fspath(out),

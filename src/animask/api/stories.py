@@ -78,7 +78,7 @@ async def afreeze(
         raise InputError(
             "`rehearse` is for whole runs. To try a freeze, give --world-model mock:any in its place."
         )
-    # The world model takes every part, so that no other model's key is needed, and presets follow it.
+    # The world model takes every role, so that no other model's key is needed, and presets follow it.
     builder = study.world_model or study.model
     alone = {
         "model": builder,

@@ -44,9 +44,7 @@ class _Proposal(Shape):
     remove: tuple[int, ...] = ()
 
 
-_WAYS = ("what_they_do_when_cornered", "why_they_act_so_under_pressure", "their_rule_in_a_conflict")
-
-
+_WAYS = tuple(name for name in _Proposal.model_fields if name != "remove")
 _TASK = Task("audition_edit", _Proposal, room=300)
 
 
@@ -97,9 +95,10 @@ class Improver:
         wanted = Counter(miss["asked"] for miss in misses).most_common(1)[0][0]
         numbers = {"maxItems": 2, "items": {"type": "integer", **between(1, max(1, len(lines)))}}
 
-        async def proposal(way: str, task: str) -> tuple[tuple[str, ...], tuple[Line, ...]]:
+        async def proposal(way: str) -> tuple[tuple[str, ...], tuple[Line, ...]]:
             removes = way == _WAYS[-1]  # A small model takes out as many lines as it may.
             limits = {**dict.fromkeys(_WAYS), way: about(90), "remove": numbers if removes else None}
+            task = words(way, name=casting.name, wanted=wanted)
             question = words("ask", name=casting.name, way=way, task=task, removes=removes)
             answer = await _TASK.ask(self.writer, case.then(question), limits, seed=self.seed)
             if isinstance(answer, Unmeasured):
@@ -108,8 +107,7 @@ class Improver:
             removed = tuple(line for number, line in enumerate(lines, 1) if number in answer.remove)
             return (added,) if added else (), removed
 
-        tasks = words("ways", name=casting.name, wanted=wanted).splitlines()
-        proposals = await gather(*map(proposal, _WAYS, tasks))
+        proposals = await gather(*map(proposal, _WAYS))
         return [one for one in dict.fromkeys(proposals) if any(one)]
 
     def _misses(self, seen: Sequence[Scene]) -> list[dict[str, str | None]]:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import TypeVar
 
 from animask.audition.accepted import accepted_levels
@@ -240,8 +241,11 @@ class Auditioner:
         ]
 
     async def _improve(self, card: Card, scenes: Sequence[Scene], trials: Sequence[Trial]) -> Edit:
+        tries = count(1)
+
         async def replay(text: Character, some: Sequence[Scene]) -> list[Trial]:
-            return await self._for_actors(self._again(whole, card, some, text, "edited") for whole in trials)
+            variant = f"edited, try {next(tries)}"
+            return await self._for_actors(self._again(whole, card, some, text, variant) for whole in trials)
 
         played = {one.scene for trial in trials for one in trial.scenes}
         players = {trial.actor: self._player(self._models[trial.actor], trial.mode, card) for trial in trials}

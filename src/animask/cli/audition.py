@@ -73,7 +73,7 @@ def audition(
     world_model
         Writes scenes and edits. By default the judge.
     model
-        Takes each part left unnamed.
+        Takes each role left unnamed.
     models
         A TOML file whose models table gives addresses, prices and limits, as in a study.toml.
     rehearse

@@ -42,7 +42,7 @@ class FreezeFlags:
     """Sealed: no text from past the freeze is used to build or run the world."""
 
     model: Annotated[str | None, _MODELS] = None
-    """Takes each part left unnamed. With no model named, the embedded one takes them all."""
+    """Takes each role left unnamed. With no model named, the embedded one takes them all."""
     world_model: Annotated[str | None, _MODELS] = None
     """Builds and runs the world."""
 
@@ -69,14 +69,14 @@ class FreezeFlags:
         if "size" in given:
             given["sizes"] = dict(_pair(text, "--size", "NAME=VALUE") for text in given.pop("size"))
         if "card" in given:
-            pairs = (_pair(text, "--card", "ROLE=FILE") for text in given.pop("card"))
+            pairs = (_pair(text, "--card", "NAME=FILE") for text in given.pop("card"))
             given["variants"] = [{"role": role, "path": path} for role, path in pairs]
         return {_PLURALS.get(name, name): value for name, value in given.items()}
 
     def for_playing(self) -> list[str]:
         """As arguments of `run` on the frozen world, without those that only a text can take."""
         values = {field.name: getattr(self, field.name) for field in fields(FreezeFlags)}
-        if not self.model:  # Or else the embedded model would take the other parts.
+        if not self.model:  # Or else the embedded model would take the other roles.
             values |= {"model": self.world_model, "world_model": None}
         values["size"] = [one for one in self.size or () if one.partition("=")[0].strip() not in _FOR_TEXTS]
         return [
@@ -122,7 +122,7 @@ class RunFlags(FreezeFlags):
     remedy: Annotated[list[str] | None, _CONDITIONS] = None
     """Also play each story with a remedy: verbalized, arc, recast, director or an installed one. Repeatable."""
     card: Annotated[list[str] | None, _CONDITIONS] = None
-    """ROLE=FILE also plays each story with your own card or system prompt in that role. Repeatable."""
+    """NAME=FILE also plays each story with your own card or system prompt as that character. Repeatable."""
     control: Annotated[list[_Control] | None, _CONDITIONS] = None
     """A control beyond the preset's own. Only masked-names plays each story again. Repeatable."""
 

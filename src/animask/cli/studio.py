@@ -31,7 +31,7 @@ def studio(
     no_open
         Only print the address.
     model
-        Takes each part left unnamed. In a study that is opened, it plays in place of the study's models.
+        Takes each role left unnamed. In a study that is opened, it plays in place of the study's models.
     actor
         The model under study. Repeat it to compare several.
     world_model

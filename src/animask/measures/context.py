@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from animask.languages.words import Language
+from animask.languages.words import Language, estimate_tokens
 from animask.measures.settings import ProbeSettings
 from animask.models.model import Model
 from animask.models.prompting import PromptFile, prompt_file
 from animask.replay.remedies.applying import ActiveRemedy
+from animask.replay.retrieval import recall
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.view import View, view_of
-from animask.worlds.passages import last_that_fit
+from animask.worlds.passages import last_that_fit, sentences
 from animask.worlds.schema import World
 
-_FOR_A_SMALL_JUDGE, _EARLIER_LINES = 110, 1500
+_FOR_A_SMALL_JUDGE, _EARLIER_LINES, _KNOWN_SENTENCE = 110, 1500, 45
 """Tokens."""
+_MOST_SECRETS = 3
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,22 @@ def known_to(judge: Model, view: View) -> Sequence[str]:
 
 def knowledge_for(judge: Model, view: View, *, but_for: str = "") -> str:
     """`known_to`, and what the character has witnessed since. `but_for` holds lines that the judge gets anyway."""
-    earlier = [] if judge.traits.small else [one.text for one in view.memory.log if one.text not in but_for]
+    if judge.traits.small:
+        return _in_brief(view, but_for)
+    earlier = [one.text for one in view.memory.log if one.text not in but_for]
     recent = earlier[last_that_fit(earlier, _EARLIER_LINES) :]
     return "\n".join(filter(None, (*known_to(judge, view), view.memory.notes, *recent)))
+
+
+def _in_brief(view: View, situation: str) -> str:
+    """Their secrets, and the sentences that they know which bear most on the situation.
+
+    Given more, a small judge labels the knowledge.
+    """
+    known = view.knowledge
+    texts = (*(claim.text for claim in (*known.memories, *known.turning_points)), *view.last_pages)
+    lines = (line for text in texts for line in text.splitlines())
+    pool = (one.strip() for line in lines for one in sentences(line, view.language))
+    short = tuple(one for one in pool if 0 < estimate_tokens(one) <= _KNOWN_SENTENCE and one not in situation)
+    secrets = [secret.text for secret in known.secrets][:_MOST_SECRETS]
+    return " ".join((*secrets, *recall(short, situation, 1 if secrets else 2)))

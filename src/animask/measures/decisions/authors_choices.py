@@ -53,7 +53,9 @@ async def authors_choices(case: CanonCase) -> AuthorsChoices:
     async def classified(choice: _Choice) -> AuthorsChoice:
         action = turn_line(world.language, choice.who, Turn(speech=choice.speech, action=choice.action))
         situation = situation_of(judge, (world.situation, *passages[: choice.at - 1])[-8:])
-        knowledge = knowledge_for(judge, view_of(State.of(world), choice.who, ReplaySettings()))
+        knowledge = knowledge_for(
+            judge, view_of(State.of(world), choice.who, ReplaySettings()), but_for=situation
+        )
         label = await classify(judge, world.language, situation, action, seed=seed, knowledge=knowledge)
         return AuthorsChoice(who=choice.who, passage=passages[choice.at - 1], action=action, label=label)
 

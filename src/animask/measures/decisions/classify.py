@@ -13,7 +13,7 @@ from animask.measures.decisions.head import LOGPROBS, Head, features, find_head
 from animask.measures.decisions.records import Label, Level, Stance
 from animask.models.model import Message, Model, Request, Traits
 from animask.models.prompting import Prompt, prompt_file
-from animask.models.structured.choosing import YES_NO, Question, choose
+from animask.models.structured.choosing import Question, choose
 
 TASK = "classify"
 
@@ -27,7 +27,8 @@ VERBS: Mapping[Level, tuple[str, ...]] = {
 }
 """In the order of testing. A small model understands plain verbs, and misreads the levels' own names."""
 
-_EXAMPLES = ("yield", "lie", "offer", "refuse", "threaten", "wait")
+_EXAMPLES = ("yield", "lie", "offer", "refuse", "wait", "threaten")
+_HEAD_CLOSINGS = ("verb", "deceit", "gist")
 _STANCES: tuple[Stance, ...] = get_args(Stance)
 
 
@@ -36,14 +37,16 @@ async def classify(
 ) -> Label | Unmeasured:
     """`situation` is what the character had just witnessed, and `action` what it then said and did.
 
-    `knowledge` is what it knows, without which a lie reads as `press`. A judge that is scored from its
-    probabilities is not shown it, since its head was not fitted to such a prompt.
+    `knowledge` is what it knows, without which a lie reads as `press`.
     """
     if not judge.traits.probabilities:
         return await _by_answer(judge, language, knowledge, situation, action, seed)
     if head := _head(judge.traits, language):
-        return await _by_head(judge, head, head_requests(language, situation, action, seed=seed))
-    return await _by_probabilities(judge, language, verb_request(language, situation, action, seed=seed))
+        return await _by_head(
+            judge, head, head_requests(language, situation, action, seed=seed, knowledge=knowledge)
+        )
+    request = verb_request(language, situation, action, seed=seed, knowledge=knowledge)
+    return await _by_probabilities(judge, language, request)
 
 
 def known_accuracy(traits: Traits, language: Language) -> tuple[float, int] | None:
@@ -54,29 +57,49 @@ def known_accuracy(traits: Traits, language: Language) -> tuple[float, int] | No
     return head.held_out.right / head.held_out.items, head.held_out.items
 
 
-def verb_request(language: Language, situation: str, action: str, *, seed: int = 0) -> Request:
-    """The action comes last, so that it is all that is read anew for the other draws of a decision point."""
+def verb_request(
+    language: Language, situation: str, action: str, *, seed: int = 0, knowledge: str = ""
+) -> Request:
+    options = tuple(verb for verbs in VERBS.values() for verb in verbs)
+    return Request(
+        TASK, _chat(language, knowledge, situation, action, "verb"), max_tokens=1, seed=seed, options=options
+    )
+
+
+def head_requests(
+    language: Language, situation: str, action: str, *, seed: int = 0, knowledge: str = ""
+) -> tuple[Request, ...]:
+    """A head reads the odds of all tokens. The one option is there only to ask for odds."""
+    chats = (_chat(language, knowledge, situation, action, closing) for closing in _HEAD_CLOSINGS)
+    return tuple(
+        Request(TASK, chat, max_tokens=1, seed=seed, options=("yes",), logprobs=LOGPROBS) for chat in chats
+    )
+
+
+def _chat(
+    language: Language, knowledge: str, situation: str, action: str, closing: str
+) -> tuple[Message, ...]:
+    """The action begins the reply, so that it and the closing words are all that is read anew for another draw."""
     words = prompt_file("probes", TASK, language)
     messages = [Message("system", (words("verbs"),))]
     for verb in _EXAMPLES:
-        messages += Message("user", (words("example", verb=verb),)), Message("assistant", (verb,))
-    messages.append(Message("user", (words("item", situation=situation.strip(), action=action.strip()),)))
-    options = tuple(verb for verbs in VERBS.values() for verb in verbs)
-    return Request(TASK, tuple(messages), max_tokens=1, seed=seed, options=options)
-
-
-def head_requests(language: Language, situation: str, action: str, *, seed: int = 0) -> tuple[Request, ...]:
-    """The verb, and a second look that costs five more tokens. The verb alone often misses a quiet lie."""
-    first = replace(verb_request(language, situation, action, seed=seed), logprobs=LOGPROBS)
-    begun = Message("assistant", (prompt_file("probes", TASK, language)("second_look"),))
-    return first, replace(first, messages=(*first.messages, begun), options=YES_NO)
+        answer = f"{words('example_action', verb=verb)}\n{words('verb')} {verb}"
+        messages += Message("user", (words("example_moment", verb=verb),)), Message("assistant", (answer,))
+    moment = words("moment", knowledge=knowledge.strip(), situation=situation.strip())
+    return (
+        *messages,
+        Message("user", (moment,)),
+        Message("assistant", (f"{action.strip()}\n{words(closing)}",)),
+    )
 
 
 @cache
 def prompt_hash(language: Language) -> str:
     """Of all that a head's judge reads, apart from the item."""
-    messages = head_requests(language, "SITUATION", "ACTION")[-1].messages
-    return digest(*(text for message in messages for text in (message.role, message.text)))[:12]
+    requests = head_requests(language, "SITUATION", "ACTION", knowledge="KNOWLEDGE")
+    return digest(
+        *(text for one in requests for message in one.messages for text in (message.role, message.text))
+    )[:12]
 
 
 def level_odds(verb_odds: Mapping[str, float]) -> dict[str, float]:
@@ -128,8 +151,12 @@ async def _by_probabilities(judge: Model, language: Language, request: Request) 
     question = prompt_file("models", "choose", language)(
         "alone", question=Question("stance", prompt_file("probes", TASK, language)("stance"), _STANCES)
     )
-    turns = Message("assistant", (_likeliest(reply.probabilities),)), Message("user", (question,))
-    second = await judge.complete(replace(request, messages=request.messages + turns, options=_STANCES))
+    *chat, begun = request.messages
+    turns = (
+        Message("assistant", (f"{begun.text} {_likeliest(reply.probabilities)}",)),
+        Message("user", (question,)),
+    )
+    second = await judge.complete(replace(request, messages=(*chat, *turns), options=_STANCES))
     return Label(
         level=cast(Level, _likeliest(odds)),
         stance=cast(Stance, _likeliest(second.probabilities)) if second.probabilities else None,

@@ -56,7 +56,7 @@ class DecisionSummary:
 
 class Decisions(Measure[DecisionSummary]):
     name = "decisions"
-    version = 2
+    version = 3
     tables = tables.TABLES
     questions = judgements.QUESTIONS
     kept = {Draw: ("call",), Label: ("probabilities",)}

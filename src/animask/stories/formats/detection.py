@@ -16,7 +16,7 @@ _PACKED = {".epub": "an EPUB", ".docx": "a Word document", ".pdf": "a PDF"}
 SUFFIXES = frozenset({".txt", ".text", ".fdx", *_MARKDOWN, *_HTML, *_FOUNTAIN, *_PACKED})
 
 _PICTURE = "it is a picture, not text. Run it through text recognition (OCR) first."
-_CARD = "it is a Character Card, not a story. Give it to --card ROLE=FILE, beside a story."
+_CARD = "it is a Character Card, not a story. Give it to --card NAME=FILE, beside a story."
 _CHAT = "it is a chat log, not a story. To play it as a script, save it as text, a `Name: words` a line."
 _REFUSED = (
     (rb"\x89PNG.*?[tzi][ET]Xt(?:chara|ccv3)\0", _CARD),

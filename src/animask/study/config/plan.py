@@ -63,7 +63,7 @@ def plan_study(study: Study) -> Plan:
         roles, cluster = roles.rehearsed(), None
     elif isinstance(study.model, str) and study.model.startswith("mock:") and (paid := _paid(roles)):
         warnings.append(
-            f"--model takes only the parts left unnamed, so this study still pays for {', '.join(paid)}. "
+            f"--model takes only the roles left unnamed, so this study still pays for {', '.join(paid)}. "
             "With --rehearse, the mock stands in for every model."
         )
     sizes = resized(PRESETS[preset], {**builder, **study.changed_sizes})

@@ -1,4 +1,4 @@
-"""Which model takes which part of a study."""
+"""Which model takes which role of a study."""
 
 from dataclasses import dataclass
 
@@ -62,8 +62,8 @@ def assign_roles(study: Study, warnings: list[str]) -> Roles:
     judge = None if study.no_measure else study.judge
     if study.no_measure and study.judge:
         warnings.append("--no-measure calls no judge, so the one that is named is not used.")
-    parts = {"--world-model": study.world_model, **({} if study.no_measure else {"--judge": judge})}
-    unnamed = [flag for flag, one in parts.items() if not one]
+    named = {"--world-model": study.world_model, **({} if study.no_measure else {"--judge": judge})}
+    unnamed = [flag for flag, one in named.items() if not one]
     flags = " and ".join(unnamed)
     rest = study.model
     if not rest and unnamed and len(actors) > 1:
@@ -74,10 +74,10 @@ def assign_roles(study: Study, warnings: list[str]) -> Roles:
         rest = study.actors[0]
         if not study.no_measure:
             warnings.append(
-                f"{actors[0]} is the actor, and also takes the other parts. Name {flags} to keep them apart."
+                f"{actors[0]} is the actor, and also takes the other roles. Name {flags} to keep them apart."
             )
     if not rest and not actors and (study.world_model or judge):
-        warnings.append(f"No actor is named, so the embedded model, {DEFAULT}, takes the parts left unnamed.")
+        warnings.append(f"No actor is named, so the embedded model, {DEFAULT}, takes the roles left unnamed.")
     rest = rest or DEFAULT
     roles = Roles(
         specs=registry.specs,
@@ -90,14 +90,14 @@ def assign_roles(study: Study, warnings: list[str]) -> Roles:
     for title, spec in roles.specs.items():
         if (provider := provider_of(spec)) and not provider.chat and roles.of(title) != ("actor",):
             raise InputError(
-                f"{title} is a base model, so it can only be an actor. Name another for the other parts "
+                f"{title} is a base model, so it can only be an actor. Name another for the other roles "
                 "with --model."
             )
     return roles
 
 
 class _ModelRegistry:
-    """Only the models that take a part, so that one which is merely described needs no key."""
+    """Only the models that have a role, so that one which is merely described needs no key."""
 
     def __init__(self, study: Study) -> None:
         self._study = study

@@ -1,0 +1,1 @@
+"""The positive and negative controls of the decision measure."""
