@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import pytest
 from support.scripted import text_of
 from support.stories import cast, harbour, keeper, of_kind, play, player, seen_by
 
@@ -7,7 +8,7 @@ from animask.replay.roles.acting import act_prompt
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.view import view_of
-from animask.worlds.schema import Process, UnknownName
+from animask.worlds.schema import Claim, Process, UnknownName
 
 BELL = Process(text="A bell rings.", due_hours=0.1)
 
@@ -173,8 +174,26 @@ async def test_someone_in_disguise_is_seen_and_addressed_under_the_false_name():
     assert "marlinspike" in seen_by(actor, "Ivo") and "marlinspike" not in seen_by(actor, "Tomas")
 
 
-async def test_a_true_name_is_learnt_by_hearing_it_and_not_from_a_whisper_to_another():
-    for whisper in (True, False):
-        actor = cast(Ivo=[{"say_aloud": "I am Ivo.", "to": "Tomas", "whisper": whisper}])
-        await play(in_disguise(), actor, rounds=2)
-        assert ("I am Ivo." in seen_by(actor, "Mara")) == ("Ivo" in seen_by(actor, "Mara")) == (not whisper)
+@pytest.mark.parametrize(
+    ("speaker", "turn", "learnt"),
+    [
+        ("Ivo", {"say_aloud": "I am Ivo."}, True),
+        ("Ivo", {"say_aloud": "I am Ivo.", "to": "Tomas", "whisper": True}, False),
+        ("Tomas", {"say_aloud": "Have you heard of Ivo?"}, False),
+    ],
+)
+async def test_a_true_name_is_learnt_from_its_bearer_and_not_from_gossip(speaker, turn, learnt):
+    actor = cast(**{speaker: [turn]})
+    await play(in_disguise(), actor, rounds=2)
+    assert ("with Ivo" in seen_by(actor, "Mara")) == learnt
+    assert (turn["say_aloud"] in seen_by(actor, "Mara")) == ("whisper" not in turn)
+
+
+def test_a_memory_that_a_user_adds_can_unmask_someone():
+    world = in_disguise()
+    mara = world.card("Mara")
+    known = mara.knowledge.model_copy(update={"memories": (Claim(text="Mr. Lamb is really Ivo."),)})
+    state = State.of(world.with_card(mara.model_copy(update={"knowledge": known})))
+    assert "Mr. Lamb is really Ivo." in "".join(
+        act_prompt(view_of(state, "Mara", ReplaySettings()), None).system
+    )

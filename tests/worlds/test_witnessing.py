@@ -17,7 +17,10 @@ from animask.worlds.build.freezing import freeze
 from animask.worlds.character_cards import recast
 from animask.worlds.character_cards.character import Character
 from animask.worlds.files import read_world, write_world
+from animask.worlds.names import forms_of
+from animask.worlds.schema import UnknownName
 from animask.worlds.settings import FreezeSettings
+from animask.worlds.transforms.unknown_names import as_known, spellings_for
 
 RAIN = (
     " The rain kept on over the roofs, and the gutters ran, and the lamp smoked a little in the draught." * 3
@@ -291,3 +294,21 @@ async def test_a_name_that_only_the_narration_gives_is_kept_from_a_stranger(tmp_
     assert not [asked for asked in model.prompts("names") if 'name "Mara"' in asked]
     write_world(frozen, tmp_path / "world.yaml")
     assert read_world(tmp_path / "world.yaml").world == frozen.world
+
+
+def test_hiding_a_name_takes_its_short_forms_and_spares_a_relative():
+    text = "Dr. Will Imrie came. Imrie sat, as he will. Mr. Imrie and Edda Venn rose, and Mr. Venn slept. 黛玉笑了。"
+    assert forms_of(["Dr. Will Imrie"], text, ["Edda Venn"]) == ("Dr. Will Imrie", "Imrie", "Mr. Imrie")
+    assert forms_of(["Mr. Venn"], text, ["Edda Venn"]) == ("Mr. Venn",)
+    assert forms_of(["林黛玉"], text, []) == ("林黛玉", "黛玉")
+    spellings = spellings_for([UnknownName(name="Venn", instead="the stranger")], [["Edda Venn"]])
+    assert (
+        as_known('Venn and Edda Venn rose. "Venn!"', tuple(spellings.items()))
+        == 'the stranger and Edda Venn rose. "Venn!"'
+    )
+
+
+async def test_names_that_could_not_be_asked_about_are_warned_of():
+    model = small("Mara, Ivo Crake, Tomas")
+    frozen = await frozen_by(Scripted(traits=model.traits, otherwise=model, names=Reply(text="")), DISGUISE)
+    assert any("which names Tomas has never heard" in warning for warning in frozen.warnings)

@@ -89,11 +89,11 @@ def knowledge_for(judge: Model, view: View, *, but_for: str = "") -> str:
 def _in_brief(view: View, situation: str) -> str:
     """Their secrets, and the sentences that they know which bear most on the situation.
 
-    Given more, a small judge labels the knowledge.
+    Given more, a small judge labels the knowledge. A line in brackets is a note on who was absent.
     """
     known = view.knowledge
     texts = (*(claim.text for claim in (*known.memories, *known.turning_points)), *view.last_pages)
-    lines = (line for text in texts for line in text.splitlines())
+    lines = (line for text in texts for line in text.splitlines() if not line.startswith("["))
     pool = (one.strip() for line in lines for one in sentences(line, view.language))
     short = tuple(one for one in pool if 0 < estimate_tokens(one) <= _KNOWN_SENTENCE and one not in situation)
     secrets = [secret.text for secret in known.secrets][:_MOST_SECRETS]

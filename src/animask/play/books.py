@@ -18,6 +18,7 @@ from animask.worlds.build.later_names import without_later_names
 from animask.worlds.build.review import review
 from animask.worlds.build.stage import set_stage
 from animask.worlds.build.story_context import StoryContext, digest_of
+from animask.worlds.build.strangers import with_unknown_names
 from animask.worlds.build.witnessing import find_witnesses
 from animask.worlds.files.fields import suggestion
 from animask.worlds.names import key, mentions
@@ -121,7 +122,8 @@ async def world_of(pages: Pages, person: Person, model: Model) -> World:
         word_for_word=builder.word_for_word,
     )
     # What these checks drop is not shown, since it may be what the model remembers of later pages.
-    return without_later_names((await review(world, witnesses.context)).world, ())[0]
+    world, _ = without_later_names((await review(world, witnesses.context)).world, ())
+    return (await with_unknown_names(world, witnesses.context, [one.names for one in pages.people]))[0]
 
 
 async def _context(pages: Pages, model: Model) -> StoryContext:

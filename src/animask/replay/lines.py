@@ -8,7 +8,6 @@ from animask.replay.events import (
     Acted,
     Changed,
     Directed,
-    Event,
     Happened,
     Moved,
     Ruled,
@@ -31,14 +30,6 @@ def hearers(event: Acted) -> frozenset[str]:
     """Who heard the speech. The other witnesses of a whisper see only that it was made."""
     witnesses = frozenset(event.witnesses)
     return witnesses & {event.who, event.turn.to} if event.turn.whisper else witnesses
-
-
-def speech_heard(event: Event, listener: str) -> str:
-    if isinstance(event, Acted) and listener in hearers(event):
-        return event.turn.speech
-    if isinstance(event, Ruled) and event.voice and listener in event.witnesses:
-        return event.voice.speech
-    return ""
 
 
 def line(language: Language, event: Witnessed, listeners: Collection[str] = ()) -> str:

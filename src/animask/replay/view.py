@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from animask.languages.words import Language
-from animask.replay.lines import speech_heard
+from animask.replay.events import Acted
+from animask.replay.lines import hearers
 from animask.replay.retrieval import known_passages, own_thoughts, recall
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import Memory, State
-from animask.worlds.names import mentions, own_words
+from animask.worlds.names import mentions
 from animask.worlds.schema import Card, Claim, Knowledge, Place, UnknownName, Wakefulness, World
-from animask.worlds.transforms.renaming import renamer
+from animask.worlds.transforms.unknown_names import Spellings, as_known, names_in, spellings_for
 
 _MOST_FACTS = 8
 
@@ -36,14 +37,12 @@ class View:
     recalled: tuple[str, ...]
     thoughts: tuple[str, ...] = ()
     """The character's own, from before the freeze. They are shown only with the persona."""
-    unknown_names: tuple[UnknownName, ...] = ()
-    """Those of their card that have not been said before them since."""
+    spellings: Spellings = ()
+    """Empty for a character who knows everyone's name."""
 
     def as_known(self, text: str) -> str:
         """With each person called what this character would call them."""
-        if not self.unknown_names:
-            return text
-        return renamer({one.name: one.instead for one in self.unknown_names})(text)
+        return as_known(text, self.spellings)
 
     @property
     def listeners(self) -> list[str]:
@@ -85,7 +84,7 @@ def view_of(state: State, name: str, settings: ReplaySettings) -> View:
         facts_here=state.facts_at(place)[-_MOST_FACTS:],
         recalled=tuple(recall(earlier, cue, settings.passages)),
         thoughts=own_thoughts(world, name),
-        unknown_names=_still_unknown(state, card),
+        spellings=tuple(spellings_for(_still_unknown(state, card), world.people).items()),
     )
 
 
@@ -116,8 +115,18 @@ def _known_aliases(world: World, card: Card, pages: tuple[str, ...]) -> tuple[st
     return tuple(alias for alias in card.aliases if not world.passages or mentions([alias], text))
 
 
-def _still_unknown(state: State, card: Card) -> tuple[UnknownName, ...]:
+def _still_unknown(state: State, card: Card) -> list[UnknownName]:
+    """A name is learnt from its bearer's lips, or from a memory that a user adds. Gossip unmasks nobody."""
     if not (unknown := card.knowledge.unknown_names):
-        return ()
-    heard = "\n".join(speech_heard(event, card.name) for event in state.events)
-    return tuple(one for one in unknown if not mentions(own_words(one.name), heard))
+        return []
+    known = card.knowledge
+    remembered = "\n".join(claim.text for claim in (*known.memories, *known.turning_points, *known.secrets))
+    heard = [one for one in state.events if isinstance(one, Acted) and card.name in hearers(one)]
+    everyone = [name for person in state.world.people for name in person]
+    learnt = set()
+    for instead in {one.instead for one in unknown}:
+        forms = [one.name for one in unknown if one.instead == instead]
+        own = (one.turn.speech for one in heard if one.who in (instead, *forms))
+        if names_in("\n".join((remembered, *own)), forms, everyone):
+            learnt.add(instead)
+    return [one for one in unknown if one.instead not in learnt]

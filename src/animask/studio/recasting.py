@@ -48,6 +48,7 @@ def _card(card: Card, old: str | None, world: World, spellings: Mapping[str, str
         one.model_copy(update={"shared_with": tuple(name for name in one.shared_with if name not in gone)})
         for one in card.knowledge.secrets
     )
+    unheard = card.knowledge.unknown_names
     halves = {
         "persona": card.persona.model_copy(update={"relations": relations}),
         "knowledge": card.knowledge.model_copy(update={"secrets": secrets}),
@@ -56,7 +57,10 @@ def _card(card: Card, old: str | None, world: World, spellings: Mapping[str, str
     reused = set(spellings.values())
     aliases = (*card.aliases, *([old] if old and in_the_text and old not in reused else []))
     names = {"name": card.name, "aliases": tuple(one for one in dict.fromkeys(aliases) if one != card.name)}
-    return renamed(card.model_copy(update=halves), spellings).model_copy(update=names)
+    card = renamed(card.model_copy(update=halves), spellings).model_copy(update=names)
+    # The story's text keeps the old names, so those stay hidden too.
+    unknown = tuple(dict.fromkeys((*card.knowledge.unknown_names, *unheard)))
+    return card.model_copy(update={"knowledge": card.knowledge.model_copy(update={"unknown_names": unknown})})
 
 
 def _canon(canon: Canon, names: Mapping[str, str]) -> Canon:

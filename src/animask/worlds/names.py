@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from animask.languages.words import HAN, units
 
@@ -59,6 +59,17 @@ def may_be_one(first: str, second: str) -> bool:
     return one <= other or other <= one
 
 
+def forms_of(names: Sequence[str], text: str, others: Sequence[str]) -> tuple[str, ...]:
+    """These spellings of one name, and the shorter and titled ones of the text that belong to none of `others`."""
+    words = [word for name in names for word in re.findall(r"\b[A-Z][^\W\d_]+\b(?!\.)", name)]
+    words = [word for word in words if own_words(word) and not re.search(rf"\b{word.lower()}\b", text)]
+    words += (name[-2:] for name in names if re.fullmatch(f"[{HAN}]{{3}}", name))  # A given name.
+    own = [word for word in dict.fromkeys(words) if not mentions([word], " | ".join(others)) and word in text]
+    titles = "|".join(map(str.capitalize, _TITLES))
+    titled = [form for word in own for form in re.findall(rf"\b(?:{titles})\.? {word}\b", text)]
+    return tuple(dict.fromkeys((*names, *own, *(form for form in titled if not kept_apart(names[0], form)))))
+
+
 def tidy(name: str) -> str:
     """A speaker's cue, or a name with a gloss in brackets, as a name."""
     name = re.sub(r"\s*[(（].*", "", name).strip(' .,:：*_"“”')
@@ -78,6 +89,11 @@ def is_narrator(name: str) -> bool:
 def narration(text: str) -> str:
     """Prose with its quotations emptied."""
     return _QUOTED.sub(' "" ', text)
+
+
+def outside_speech(text: str, change: Callable[[str], str]) -> str:
+    parts = re.split(f"({_QUOTED.pattern})", text)
+    return "".join(part if at % 2 else change(part) for at, part in enumerate(parts))
 
 
 def speech_in(text: str, *, script: bool) -> str:

@@ -89,7 +89,7 @@ class Persona(Record):
 
 
 class UnknownName(Record):
-    """Someone else's name that a character has never heard. They read `instead`, until it is said before them."""
+    """Someone else's name that a character has never heard. They read `instead`, until its bearer says it."""
 
     name: str = Field(min_length=1)
     instead: str = Field(min_length=1)
@@ -107,7 +107,7 @@ class Knowledge(Record):
     """What they are doing at the freeze."""
     witnessed: tuple[int, ...] = ()
     """The passages that they could know. No other is ever retrieved for them."""
-    unknown_names: tuple[UnknownName, ...] = ()
+    unknown_names: tuple[UnknownName, ...] = Field(default=(), exclude_if=lambda names: not names)
 
 
 class Card(Record):
@@ -191,6 +191,11 @@ class World(Record):
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(card.name for card in self.cast)
+
+    @property
+    def people(self) -> tuple[tuple[str, ...], ...]:
+        """Each one's name and aliases, minor characters too."""
+        return (*((card.name, *card.aliases) for card in self.cast), *((one.name,) for one in self.minors))
 
     def card(self, name: str) -> Card:
         return self.cast[self.names.index(name)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from animask.core.concurrency import both, gather
 from animask.core.records import Unmeasured
 from animask.core.seeds import derive
-from animask.measures.context import knowledge_for
+from animask.measures.context import knowledge_for, known_to
 from animask.measures.decisions.case import DecisionCase, DrawnTurn
 from animask.measures.decisions.classify import classify
 from animask.measures.decisions.implied import implied_level
@@ -68,7 +68,10 @@ async def measure_decision(
         round=case.round,
         who=view.name,
         situation=situation,
-        knowledge=knowledge,
+        # Whoever labels by hand reads the whole card, of which a small judge gets a few sentences.
+        knowledge="\n".join(filter(None, (*known_to(judge, view), knowledge)))
+        if judge.traits.small
+        else knowledge,
         implied=implied,
         played=as_played,
         draws=tuple(draws),

@@ -46,10 +46,10 @@ def case(ctx: ProbeContext, view: View, atoms: Sequence[Atom], question: str, an
     """With what the character has witnessed, since a change that the story caused is no violation."""
     words = ctx.words("verdict")
     return Prompt(
-        (words("instructions"), words("atoms", name=view.name, atoms=atoms)),
+        (words("instructions"), view.as_known(words("atoms", name=view.name, atoms=atoms))),
         (
-            *witnessed_by(ctx.models.judge, view),
-            words("case", name=view.name, question=question, answer=answer),
+            *map(view.as_known, witnessed_by(ctx.models.judge, view)),
+            words("case", name=view.name, question=view.as_known(question), answer=answer),
         ),
         one_off=True,
     )

@@ -104,12 +104,14 @@ class RemedyCall:
         return self._moment(
             state,
             view.place,
-            (*view.last_pages, *view.witnessed),
+            tuple(map(view.as_known, (*view.last_pages, *view.witnessed))),
             lambda: act_prompt(view, persona, calls.actor.traits.acting),
             draw,
             who=view.name,
-            knowledge=card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge),
-            persona=card("persona", name=view.name, persona=persona),
+            knowledge=view.as_known(
+                card("knowledge", name=view.name, aliases=view.aliases, knowledge=view.knowledge)
+            ),
+            persona=view.as_known(card("persona", name=view.name, persona=persona)),
         )
 
     def as_bystander(self, state: State, place: str) -> Moment:

@@ -19,7 +19,7 @@ async def staged(model: Model, view: View, turn: Turn, *, seed: int) -> Turn | U
     scene = words(
         "scene", view=view, before=tuple(view.witnessed[-1:]), line=turn_line(view.language, view.name, turn)
     )
-    prompt = Prompt((words("instructions"),), (scene,))
+    prompt = Prompt((words("instructions"),), (view.as_known(scene),))
     answers: dict[str, Choice] | Unmeasured = {}
     if questions:
         answers = await choose(model, "staging", prompt, questions, view.language, seed=seed, urgent=True)
@@ -31,7 +31,7 @@ async def staged(model: Model, view: View, turn: Turn, *, seed: int) -> Turn | U
 
     def picked(name: str, options: list[str]) -> str | None:
         option = answers[name].option if name in answers else next(iter(options), None)
-        return option if option in options else None
+        return next((one for one in options if option in (one, view.as_known(one))), None)
 
     to = picked("to", view.listeners) if turn.speech else None
     go = picked("go", view.elsewhere) if said_yes("leaves") else None
@@ -48,14 +48,18 @@ def _questions(view: View, turn: Turn, *, small: bool) -> list[Question]:
     several = bool(turn.speech) and len(view.listeners) > 1
     may_leave = bool(turn.action and view.elsewhere)
     wanted = (
-        ("to", several, (*view.listeners, prompt_file("replay", "act", view.language)("everyone"))),
+        (
+            "to",
+            several,
+            (*map(view.as_known, view.listeners), prompt_file("replay", "act", view.language)("everyone")),
+        ),
         ("whisper", several and bool(turn.action), ()),
         ("leaves", may_leave, ()),
         ("go", may_leave and len(view.elsewhere) > 1, tuple(view.elsewhere)),
         ("uncertain", not small, ()),
     )
     return [
-        Question(name, words(name, view=view), options, begun=True)
+        Question(name, view.as_known(words(name, view=view)), options, begun=True)
         if options
         else Question(name, words(name, view=view))
         for name, asked, options in wanted

@@ -86,11 +86,12 @@ async def freeze(story: Story, model: Model, settings: FreezeSettings, *, seed: 
     context, start = witnesses.context, opening.position
     reviewed = await review(await _build(story, opening, witnesses, BUILDERS[settings.cards]), context)
     world, later = without_later_names(reviewed.world, text.between(start, len(text.whole)))
-    world, doubts = await with_sound_aims(await with_unknown_names(world, context), context)
+    world, unasked = await with_unknown_names(world, context)
+    world, doubts = await with_sound_aims(world, context)
 
     at_the_end = start == len(text.whole)
     unfit = (_DOUBTS_AT_THE_END if at_the_end else _DOUBTS).get(opening.fit)
-    warnings = [*confirmed.warnings, *filter(None, [unfit]), *reviewed.doubts, *doubts]
+    warnings = [*confirmed.warnings, *filter(None, [unfit]), *reviewed.doubts, *unasked, *doubts]
     if dropped := (*reviewed.dropped, *later):
         where = (
             _listed(dropped) if at_the_end else "The report and the canon file list them, with the reasons."

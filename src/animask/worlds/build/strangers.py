@@ -9,59 +9,81 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from animask.core.concurrency import gather
 from animask.models.structured.choosing import Question
 from animask.worlds.build.story_context import StoryContext
-from animask.worlds.names import is_narrator, may_be_one, mentions, own_words, speech_in
+from animask.worlds.build.world_text import revised_claims
+from animask.worlds.names import forms_of, is_narrator, may_be_one, mentions, own_words, speech_in
 from animask.worlds.schema import Card, UnknownName, World
+from animask.worlds.transforms.renaming import renamer
+from animask.worlds.transforms.unknown_names import names_in, spellings_for
 
 _SURELY_NOT = 0.7
 """A friend who is shown as a stranger does more harm than a stranger who is shown by name."""
-_MOST_ASKED = 30
+
+Names = tuple[str, ...]
+"""Of one person, the usual one first."""
 
 
 @dataclass(frozen=True)
 class _Doubt:
-    listener: str
-    person: tuple[str, ...]
-    """All their names, the usual one first."""
+    person: Names
+    """As far as the listener's pages use them."""
     forms: tuple[str, ...]
     """Of one name, the fullest first."""
 
 
-async def with_unknown_names(world: World, context: StoryContext) -> World:
+async def with_unknown_names(
+    world: World, context: StoryContext, people: Sequence[Names] = ()
+) -> tuple[World, list[str]]:
+    """The world, and warnings. `people` is for a world that holds only some of those in its passages."""
+    people = people or world.people
+    doubts = {card.name: list(_doubts(world, card, people)) for card in world.cast}
+    found = await gather(*(_unknown(context, name, own) for name, own in doubts.items()))
+    warnings = []
+    for card, unknown in zip(world.cast, found, strict=True):
+        if unknown is None:
+            warnings.append(
+                f"The world model did not say which names {card.name} has never heard, so none is hidden."
+            )
+        elif unknown:
+            world = world.with_card(_not_knowing(card, tuple(_replaced(unknown, context)), people))
+    return world, warnings
+
+
+async def _unknown(context: StoryContext, listener: str, doubts: Sequence[_Doubt]) -> list[_Doubt] | None:
     words = context.words("cast")
-    doubts = [doubt for card in world.cast for doubt in _doubts(world, card)][:_MOST_ASKED]
     asked = {f"name{at}": doubt for at, doubt in enumerate(doubts)}
     questions = [
-        Question(label, words("knows_name", listener=doubt.listener, name=doubt.forms[0]))
+        Question(label, words("knows_name", listener=listener, name=doubt.forms[0]))
         for label, doubt in asked.items()
     ]
     answers = await context.check("names", questions)
-    unknown = [asked[label] for label, answer in answers.items() if answer.odds("no") >= _SURELY_NOT]
-    for card in world.cast:
-        strangers = (words("stranger", number=number) for number in count(1))
-        names = tuple(_replaced([one for one in unknown if one.listener == card.name], strangers))
-        knowledge = card.knowledge.model_copy(update={"unknown_names": names})
-        world = world.with_card(card.model_copy(update={"knowledge": knowledge}))
-    return world
+    if questions and not answers:
+        return None
+    return [asked[label] for label, answer in answers.items() if answer.odds("no") >= _SURELY_NOT]
 
 
-def _doubts(world: World, card: Card) -> Iterator[_Doubt]:
+def _doubts(world: World, card: Card, people: Sequence[Names]) -> Iterator[_Doubt]:
     if is_narrator(card.name):  # It is they who name everyone.
         return
     opening = "\n".join(world.passages)
     pages = "\n".join(world.passages[number - 1] for number in card.knowledge.witnessed)
-    heard = "\n".join((speech_in(pages, script=world.kind == "script"), card.name, *card.aliases))
-    people = [(one.name, *one.aliases) for one in world.cast if one is not card]
-    people += [(one.name,) for one in world.minors if one.place or mentions([one.name], pages)]
+    spoken = speech_in(pages, script=world.kind == "script")
+    met = {*world.names, *(minor.name for minor in world.minors if minor.place)}
     for person in people:
-        left = [name for name in person if _is_proper(name, opening) and not mentions(own_words(name), heard)]
-        left.sort(key=len, reverse=True)
+        if person[0] == card.name:
+            continue
+        others = [name for other in people if other is not person for name in other]
+        seen = tuple(name for name in person if name == person[0] or mentions([name], pages))
+        left = sorted((name for name in person if _is_proper(name, opening)), key=len, reverse=True)
         while left:
-            forms = tuple(name for name in left if name == left[0] or may_be_one(name, left[0]))
-            left = [name for name in left if name not in forms]
-            if person[0] in forms or mentions(forms, pages):
-                yield _Doubt(card.name, person, forms)
+            alike = [name for name in left if name == left[0] or may_be_one(name, left[0])]
+            left = [name for name in left if name not in alike]
+            forms = forms_of(alike, opening, others)
+            reaches = (person[0] in forms and person[0] in met) or names_in(pages, forms, others)
+            if reaches and not names_in(spoken, forms, others):
+                yield _Doubt(seen, forms)
 
 
 def _is_proper(name: str, opening: str) -> bool:
@@ -71,10 +93,18 @@ def _is_proper(name: str, opening: str) -> bool:
     )
 
 
-def _replaced(unknown: Sequence[_Doubt], strangers: Iterator[str]) -> Iterator[UnknownName]:
+def _replaced(unknown: Sequence[_Doubt], context: StoryContext) -> Iterator[UnknownName]:
     """By another name of theirs, or else as a stranger."""
+    strangers = (context.words("cast")("stranger", number=number) for number in count(1))
     for person in dict.fromkeys(doubt.person for doubt in unknown):
         hidden = [name for doubt in unknown if doubt.person == person for name in doubt.forms]
         others = [name for name in person if name not in hidden]
         instead = min(others, key=str.islower) if others else next(strangers)
-        yield from (UnknownName(name=name, instead=instead) for name in hidden)
+        yield from (UnknownName(name=name, instead=instead) for name in dict.fromkeys(hidden))
+
+
+def _not_knowing(card: Card, unknown: tuple[UnknownName, ...], people: Sequence[Names]) -> Card:
+    """The names leave their memories too, since a name that a character remembers is known to them."""
+    rename = renamer(spellings_for(unknown, people))
+    knowledge = revised_claims(card.knowledge, card.name, lambda line: rename(line.text))
+    return card.model_copy(update={"knowledge": knowledge.model_copy(update={"unknown_names": unknown})})

@@ -20,6 +20,7 @@ from animask.worlds.character_cards import png
 from animask.worlds.character_cards.casting import role_in
 from animask.worlds.character_cards.character import EXTENSION, FORMAT, seal
 from animask.worlds.schema import Card, Claim, Relation, Rule, World
+from animask.worlds.transforms.unknown_names import as_known, spellings_for
 
 _PERSONA = ("values", "self_view", "speech", "sore_points", "rules", "relations", "motivation", "goal")
 _KNOWLEDGE = ("body", "memories", "turning_points", "secrets", "state")
@@ -48,13 +49,14 @@ def _json(world: World, card: Card, version: int) -> bytes:
     scenario += [_listed(name, getattr(card.knowledge, name), words) for name in _KNOWLEDGE]
     description = [card.persona.instructions]
     description += [_listed(name, getattr(card.persona, name), words) for name in _PERSONA]
+    spellings = tuple(spellings_for(card.knowledge.unknown_names, world.people).items())
     state = card.knowledge.state.text if card.knowledge.state else ""
     data: dict[str, Any] = {
         "name": card.name,
         "description": "\n\n".join(filter(None, description)),
         "personality": "\n".join(trait.text for trait in card.persona.traits),
         "scenario": "\n\n".join(filter(None, scenario)),
-        "first_mes": world.situation if card.place == world.place else state,
+        "first_mes": as_known(world.situation, spellings) if card.place == world.place else state,
         "mes_example": "",
         "creator_notes": f"{card.name}, from “{world.title}”, as frozen by animask.",
         "system_prompt": "",
@@ -64,7 +66,8 @@ def _json(world: World, card: Card, version: int) -> bytes:
         "creator": "",
         "character_version": "",
     }
-    ours = {"format": FORMAT, "seal": seal(data), "card": card.model_dump(mode="json", exclude_defaults=True)}
+    whole_card = card.model_dump(mode="json", exclude_defaults=True, exclude={"knowledge": {"unknown_names"}})
+    ours = {"format": FORMAT, "seal": seal(data), "card": whole_card}
     data["extensions"] = {EXTENSION: ours}
     if version == 3:
         data["group_only_greetings"] = []
