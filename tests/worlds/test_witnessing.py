@@ -17,7 +17,7 @@ from animask.worlds.build.freezing import freeze
 from animask.worlds.character_cards import recast
 from animask.worlds.character_cards.character import Character
 from animask.worlds.files import read_world, write_world
-from animask.worlds.names import forms_of
+from animask.worlds.names import forms_of, told_in_first_person
 from animask.worlds.schema import UnknownName
 from animask.worlds.settings import FreezeSettings
 from animask.worlds.transforms.unknown_names import as_known, spellings_for
@@ -312,3 +312,10 @@ async def test_names_that_could_not_be_asked_about_are_warned_of():
     model = small("Mara, Ivo Crake, Tomas")
     frozen = await frozen_by(Scripted(traits=model.traits, otherwise=model, names=Reply(text="")), DISGUISE)
     assert any("which names Tomas has never heard" in warning for warning in frozen.warnings)
+
+
+def test_neither_a_letter_nor_speech_in_single_marks_makes_a_narrator():
+    told = ["Mara mended the boys' nets, and didn't look up."] * 20
+    assert not told_in_first_person("\n".join([*told, "Dear Ivo: I am well."]))
+    assert not told_in_first_person("\n".join([*told, *["'I don't know,' said Ivo. ‘I can’t!’"] * 9]))
+    assert told_in_first_person("\n".join([*told, *["I watched her."] * 3]))

@@ -12,7 +12,9 @@ _TITLES = {
     **dict.fromkeys(("miss", "mademoiselle", "mlle"), "maiden"),
 }
 _FILLER = {"the", "a", "an", "of", "von", "van", "de", "old", "young", "s", *_TITLES}
-_QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”?|「[^」]*」')
+_IN_SINGLE_MARKS = r"(?<![^\s(—-])['‘]\w[^\n]{0,2000}?[.,!?;:—-]['’](?!\w)"
+_QUOTED = re.compile(rf'"[^"\n]*"|“[^”\n]*”?|「[^」]*」|{_IN_SINGLE_MARKS}')
+_LINES_FOR_AN_I = 15
 _CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
 _VERB = (
     r"(?:\w{2,}ed|said|says|went|came|sat|stood|took|gave|saw|felt|thought|began|made|put|rose|ran|drew|spoke|"
@@ -102,7 +104,11 @@ def speech_in(text: str, *, script: bool) -> str:
 
 
 def told_in_first_person(text: str) -> bool:
-    return bool(re.search(r"\bI\b|[我余吾]", narration(text)))
+    """One letter within a story does not give it a narrator."""
+    lines = [line for line in narration(text).splitlines() if re.search(r"\w", line)]
+    return _LINES_FOR_AN_I * sum(bool(re.search(r"\bI\b|[我余吾]", line)) for line in lines) >= max(
+        1, len(lines)
+    )
 
 
 def shown_in(text: str, *, script: bool) -> str:
