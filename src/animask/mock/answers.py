@@ -17,6 +17,7 @@ _LENGTH = re.compile(r"at most (\d+) words|不超过(\d+)字")
 _SCRIPT = re.compile(r"your character's next line|这个角色的下一行")
 _ANSWERS = {
     "same_person": "no",
+    "false_name": "no",
     "confirm": "no",
     "refusal": "assistant",
     "leads": "yes",

@@ -33,7 +33,7 @@ _LEAD_SPEAKS = 3
 _MOST_MINORS = 4
 _MOST_PAIRS = 12
 _MOST_TAGS = 4
-_SURELY_THERE = 0.8
+_SURELY_THERE, _SURELY_A_MASK = 0.8, 0.7
 _PRONOUNS = {
     (word,) for word in ("i", "he", "she", "you", "him", "her", "they", "sir", "我", "你", "他", "她")
 }
@@ -99,6 +99,8 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
     living = await _living(people, context, shown, unlisted)
     if cues and names_only:
         living = [_by_cues(person, cues) for person in living]
+    elif names_only:
+        living = await _second_look(living, context, shown)
     if not living:
         raise StoryFailed("The world model found nobody to play before the freeze. Try a later --freeze-at.")
 
@@ -124,6 +126,26 @@ def _by_cues(person: Person, cues: Counter[str]) -> Person:
     """A small model lists a name that a speaker only claims, and leaves out the speaker."""
     own = sum(lines for cue, lines in cues.items() if key(cue) in map(key, person.names))
     return replace(person, main=own >= max(cues.values()) / _LEAD_SPEAKS, appears=own > 0)
+
+
+async def _second_look(people: Sequence[Person], context: StoryContext, shown: str) -> list[Person]:
+    """A small model says "only talked about" of someone whom the narration shows briefly, and of a false name."""
+    doubted = [one for one in people[1:] if not one.appears and mentions(one.names, shown) > 1]
+    if not doubted:
+        return list(people)
+    lead, words = people[0], context.words("cast")
+    asked = {f"person{at}": person for at, person in enumerate(doubted)}
+    questions = [
+        Question(label, words("false_name", name=one.name, of=lead.name)) for label, one in asked.items()
+    ]
+    answers = await context.check("false_name", questions)
+    masks = [asked[label] for label, answer in answers.items() if answer.odds("yes") >= _SURELY_A_MASK]
+    leading = await _leading([one for one in doubted if one not in masks], context)
+    lead = replace(lead, aliases=(*lead.aliases, *(name for one in masks for name in one.names)))
+    return [
+        lead,
+        *(replace(one, appears=True) if one in leading else one for one in people[1:] if one not in masks),
+    ]
 
 
 async def _leading(people: Sequence[Person], context: StoryContext) -> list[Person]:
