@@ -50,7 +50,8 @@ async def test_what_the_model_remembers_of_the_book_is_dropped():
 async def test_a_lead_left_off_the_list_is_cast_and_neither_a_town_nor_someone_only_talked_of_is():
     evening = (*EVENING, "Yet all Ostend talked, and all Ostend laughed.")
     roles = answering(lambda question: "B" if "Ivo" in question or "Ostend" in question else "A")
-    world = await world_of(evening, brief_cast={"main_characters": "Mara, Ivo"}, roles=roles)
+    leads = answering(lambda question: "no" if "Ivo" in question else "yes")
+    world = await world_of(evening, brief_cast={"main_characters": "Mara, Ivo"}, roles=roles, leads=leads)
     assert world.names == ("Mara", "Tomas")
     assert [(minor.name, minor.place) for minor in world.minors] == [("Ivo", None)]
 
