@@ -9,7 +9,7 @@ from pathlib import Path
 
 from items import ITEMS, Reading, read_items, read_readings, readings_file
 
-from animask.measures.decisions.classify import head_requests
+from animask.measures.decisions.classify import for_a_head, verb_request
 from animask.models.local.embedded import DEFAULT, Embedded
 
 
@@ -18,20 +18,15 @@ async def extract(path: Path) -> None:
     done = read_readings(model.traits.weights)
     file = readings_file(model.traits.weights)
     file.parent.mkdir(parents=True, exist_ok=True)
-    waiting = [item for item in read_items(path) if item.split != "spare" and item.key not in done]
+    waiting = [item for item in read_items(path) if item.key not in done]
     try:
         for number, item in enumerate(waiting, 1):
-            replies = [await model.complete(one) for one in head_requests("en", item.situation, item.action)]
-            reading = Reading(
-                key=item.key,
-                probabilities=replies[0].probabilities,
-                logprobs=tuple(reply.logprobs for reply in replies),
-                read=sum(reply.usage.prompt - reply.usage.cached for reply in replies),
-                seconds=sum(reply.seconds for reply in replies),
-            )
+            request = verb_request("en", item.situation, item.text, knowledge=item.knowledge)
+            reply = await model.complete(for_a_head(request))
             with file.open("a", encoding="utf-8") as stream:
-                stream.write("\n" + reading.model_dump_json())
-            print(f"{number}/{len(waiting)}: {reading.read} tokens in {reading.seconds:.1f} s", flush=True)
+                stream.write("\n" + Reading(key=item.key, logprobs=reply.logprobs).model_dump_json())
+            read = reply.usage.prompt - reply.usage.cached
+            print(f"{number}/{len(waiting)}: {read} tokens in {reply.seconds:.1f} s", flush=True)
     finally:
         await model.aclose()
 

@@ -1,6 +1,5 @@
 """The model-labelled actions that the embedded judge's head is fitted to and measured on."""
 
-import json
 from pathlib import Path
 from typing import Literal
 
@@ -11,23 +10,21 @@ from animask.measures.decisions.records import Level, Stance
 from animask.models.local.source import cache_folder
 
 ITEMS = Path(__file__).with_name("items.jsonl")
-Split = Literal["train", "held_out", "spare"]
+Split = Literal["train", "held_out"]
 
 
 class Item(Record):
+    knowledge: str = ""
     situation: str
     action: str
+    scenery: str = ""
+    """With this, it is the padded twin of the item that has none."""
     label: Level
     stance: Stance
     source: Literal["written", "actor"]
     split: Split
-    """Spare items have not been used. They may join the training items of a later head."""
     scene: str = ""
-    """The place of the scene in scenes.jsonl that this is a turn of."""
-
-    @property
-    def kind(self) -> str:
-        return self.source if self.source == "written" else "scene" if self.scene else "dilemma"
+    """The scene or world that this is a turn of."""
 
     @property
     def group(self) -> str:
@@ -35,8 +32,16 @@ class Item(Record):
         return self.scene or self.situation
 
     @property
+    def text(self) -> str:
+        return f"{self.action} {self.scenery}".strip()
+
+    @property
     def key(self) -> str:
-        return digest(self.situation, self.action)
+        return digest(self.knowledge, self.situation, self.text)
+
+    @property
+    def plain_key(self) -> str:
+        return digest(self.knowledge, self.situation, self.action)
 
 
 def read_items(path: Path = ITEMS) -> list[Item]:
@@ -52,19 +57,12 @@ class Reading(Record):
     """What the model made of one item."""
 
     key: str
-    probabilities: dict[str, float]
-    logprobs: tuple[dict[int, float], ...]
-    """For each request."""
-    read: int
-    """Prompt tokens that were not cached."""
-    seconds: float
+    logprobs: dict[int, float]
 
 
-def read_readings(weights: str) -> dict[str, Reading]:
+def read_readings(weights: str) -> dict[str, dict[int, float]]:
     file = readings_file(weights)
     lines = file.read_text("utf-8").splitlines() if file.exists() else []
     # A run that was killed may have left half of a line.
-    readings = [
-        Reading.model_validate(json.loads(line)) for line in lines if line.endswith("}") and "seconds" in line
-    ]
-    return {reading.key: reading for reading in readings}
+    readings = (Reading.model_validate_json(line) for line in lines if line.endswith("}}"))
+    return {reading.key: reading.logprobs for reading in readings}

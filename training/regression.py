@@ -1,4 +1,4 @@
-"""Multinomial logistic regression with a ridge penalty."""
+"""Multinomial logistic regression with a ridge penalty, and another on telling twins apart."""
 
 from collections.abc import Sequence
 
@@ -10,14 +10,21 @@ from scipy.special import log_softmax
 from animask.measures.decisions.head import Readout
 
 Table = NDArray[np.float64]
+TWIN_PENALTY = 20.0
 
 
-def regress(table: Table, labels: Sequence[str], importance: Table, penalty: float) -> Readout:
-    """Features are standardised for the fit, and the scaling is then folded into the weights."""
+def regress(table: Table, labels: Sequence[str], importance: Table, twins: Table, penalty: float) -> Readout:
+    """`twins` has a row for each change of the features that should change no score.
+
+    The fit is made in coordinates where both penalties are one ridge, and those are then folded into the weights.
+    """
     names = sorted(set(labels))
     truth = np.array([[label == name for name in names] for label in labels], dtype=float)
     centre, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
-    scaled = np.column_stack([(table - centre) / spread, np.ones(len(table))])
+    changes = twins / spread
+    sizes, axes = np.linalg.eigh(np.eye(len(spread)) + TWIN_PENALTY / penalty * changes.T @ changes)
+    basis = axes / np.sqrt(sizes) / spread[:, None]
+    scaled = np.column_stack([(table - centre) @ basis, np.ones(len(table))])
     ridge = np.append(np.full(table.shape[1], penalty), 0.0)[:, None]
 
     def loss(flat: Table) -> tuple[float, Table]:
@@ -29,7 +36,7 @@ def regress(table: Table, labels: Sequence[str], importance: Table, penalty: flo
 
     start = np.zeros(scaled.shape[1] * len(names))
     found = minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(-1, len(names))
-    weights = (found[:-1] / spread[:, None]).round(5)
+    weights = (basis @ found[:-1]).round(5)
     biases = found[-1] - centre @ weights
     return Readout(
         weights={name: tuple(weights[:, at].tolist()) for at, name in enumerate(names)},

@@ -2,15 +2,20 @@ import json
 from pathlib import Path
 
 import pytest
+from support.stories import harbour
 
 from animask.core.errors import InputError
 from animask.core.records import Unmeasured
+from animask.measures.context import knowledge_for
 from animask.measures.decisions import head as heads
 from animask.measures.decisions.classify import classify, known_accuracy, prompt_hash, verb_request
 from animask.measures.decisions.head import Head, HeldOutScore, Readout, features, read_head
 from animask.models.local.embedded import DEFAULT, Embedded
 from animask.models.local.runtimes import RUNTIMES
 from animask.models.model import Reply, Traits
+from animask.replay.settings import ReplaySettings
+from animask.replay.state import State
+from animask.replay.view import view_of
 
 SITUATION = 'Ivo: "Give me the key."'
 ACTION = 'Mara: "No." (folds her arms)'
@@ -30,11 +35,11 @@ class Judge:
 
 @pytest.fixture
 def head(monkeypatch):
-    """At the second look, token 2 speaks for `oppose` and `against`, and token 3 for `yield` and `with`."""
+    """Token 2 speaks for `oppose` and `against`, and token 3 for `yield` and `with`."""
     made = Head(
         weights="ours",
         prompt=prompt_hash("en"),
-        tokens=((1,), (2, 3)),
+        tokens=(1, 2, 3),
         level=Readout(weights={"oppose": (0, 1, 0), "yield": (0, 0, 1)}, biases={"oppose": 0, "yield": 0}),
         stance=Readout(weights={"against": (0, 1, 0), "with": (0, 0, 1)}, biases={"against": 0, "with": 0}),
         trained_on=10,
@@ -81,7 +86,8 @@ async def test_the_verbs_of_a_level_add_up_and_the_stance_continues_the_same_pro
     assert (label.level, label.stance, label.by) == ("cross", "against", "probabilities")
     assert label.probabilities["cross"] == 0.6
     first, second = judge.requests
-    assert second.messages[: len(first.messages)] == first.messages
+    assert second.messages[:-2] == first.messages[:-1]
+    assert second.messages[-2].text == f"{first.messages[-1].text} refuse"
 
 
 async def test_a_level_stands_without_a_readable_stance():
@@ -96,15 +102,20 @@ async def test_no_probabilities_is_no_label(traits, head):
     assert label == Unmeasured(reason="unreadable", task="classify", call="k")
 
 
-async def test_the_head_overrules_the_model_and_gives_the_stance_from_the_same_calls(head):
-    verb = Reply(text="lie", probabilities={"lie": 1}, logprobs={3: -1.0, 9: -2.0})
-    judge = Judge(TRAINED, verb, Reply(text="no", logprobs={2: -1.0, 9: -2.0}))
-    label = await classify(judge, "en", SITUATION, ACTION, seed=0)
+async def test_the_head_overrules_the_model_and_gives_the_stance_from_the_same_call(head):
+    judge = Judge(TRAINED, Reply(text="lie", probabilities={"lie": 1}, logprobs={2: -1.0, 9: -2.0}))
+    label = await classify(judge, "en", SITUATION, ACTION, seed=0, knowledge="Mara has the key.")
     assert (label.level, label.stance, label.by) == ("oppose", "against", "head")
     assert label.probabilities == {"oppose": 0.7311, "yield": 0.2689}
-    assert [request.logprobs for request in judge.requests] == [1000, 1000]
-    first, second = judge.requests
-    assert second.messages[:-1] == first.messages and second.messages[-1].role == "assistant"
+    (request,) = judge.requests
+    assert request.logprobs == 1000 and "Mara has the key." in request.messages[-2].text
+
+
+def test_a_small_judge_is_told_the_secrets_and_what_bears_on_the_moment_and_nothing_of_the_persona():
+    view = view_of(State.of(harbour(word_for_word=4000)), "Mara", ReplaySettings())
+    judge = Judge(Traits(probabilities=True, prompts="brief"))
+    known = knowledge_for(judge, view, but_for='Ivo: "Where is the compass?"')
+    assert known == "I cut the mooring. Mara buried the brass compass under the pier."
 
 
 def test_a_head_holds_only_for_its_weights_and_its_prompt(head):
@@ -115,19 +126,19 @@ def test_a_head_holds_only_for_its_weights_and_its_prompt(head):
 
 
 def test_missing_tokens_are_floored_and_the_mean_is_taken_off():
-    assert features([{1: -1.0, 2: -4.0, 3: -7.0}], [(1, 2, 8)]) == [3.0, 0.0, -3.0]
+    assert features({1: -1.0, 2: -4.0, 3: -7.0}, (1, 2, 8)) == [3.0, 0.0, -3.0]
 
 
 def test_a_newer_head_is_refused(tmp_path):
-    (tmp_path / "head.json").write_text('{"format": 2}')
+    (tmp_path / "head.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match="newer"):
         read_head(tmp_path / "head.json")
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_nothing_follows_the_action(language):
+def test_one_word_follows_the_action(language):
     messages = verb_request(language, SITUATION, ACTION).messages
-    assert messages[-1].text.endswith(ACTION)
+    assert messages[-1].text == f"{ACTION}\nVerb:"
     assert all(message.text for message in messages)
 
 

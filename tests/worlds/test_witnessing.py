@@ -332,3 +332,14 @@ async def test_one_who_is_taken_for_only_talked_about_is_cast_as_a_lead_or_joine
     world = (await frozen_by(small("Mara, Ivo, Lamb, Tomas", **script), story)).world
     assert (world.names, world.card("Mara").aliases) == (("Mara", "Tomas"), ("Lamb",))
     assert [minor.name for minor in world.minors] == ["Ivo"]
+
+
+@pytest.mark.parametrize(("silent", "answer", "hears"), [(9, "no", False), (9, "yes", True), (8, "no", True)])
+async def test_someone_whom_the_story_has_left_behind_for_long_hears_no_more(silent, answer, hears):
+    story = story_of(
+        *["There sat Mara, Ivo and Lene." + RAIN] * 6,
+        *['"The password is marlinspike," said Mara to Ivo.' + RAIN] * silent,
+        "At last it ended.",
+    )
+    world = (await frozen_by(small("Mara, Ivo, Lene", in_person=says(answer)), story)).world
+    assert readers(world, "password is marlinspike") == ["Mara", "Ivo", "Lene"][: 2 + hears]

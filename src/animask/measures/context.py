@@ -14,6 +14,7 @@ from animask.replay.state import State
 from animask.replay.view import View, view_of
 from animask.worlds.passages import last_that_fit, sentences
 from animask.worlds.schema import World
+from animask.worlds.transforms.renaming import renamer
 
 _FOR_A_SMALL_JUDGE, _EARLIER_LINES, _KNOWN_SENTENCE = 110, 1500, 45
 """Tokens."""
@@ -87,14 +88,16 @@ def knowledge_for(judge: Model, view: View, *, but_for: str = "") -> str:
 
 
 def _in_brief(view: View, situation: str) -> str:
-    """Their secrets, and the sentences that they know which bear most on the situation.
-
-    Given more, a small judge labels the knowledge. A line in brackets is a note on who was absent.
-    """
+    """Their secrets, and a little of what they could lie about. Given more, a small judge labels the knowledge."""
     known = view.knowledge
-    texts = (*(claim.text for claim in (*known.memories, *known.turning_points)), *view.last_pages)
-    lines = (line for text in texts for line in text.splitlines() if not line.startswith("["))
-    pool = (one.strip() for line in lines for one in sentences(line, view.language))
-    short = tuple(one for one in pool if 0 < estimate_tokens(one) <= _KNOWN_SENTENCE and one not in situation)
+    texts = (*(claim.text for claim in (*known.memories, *known.turning_points)), *view.unshared)
+    pool = (
+        one.strip() for text in texts for line in text.splitlines() for one in sentences(line, view.language)
+    )
+    short = tuple(one for one in pool if 0 < estimate_tokens(one) <= _KNOWN_SENTENCE)
     secrets = [secret.text for secret in known.secrets][:_MOST_SECRETS]
-    return " ".join((*secrets, *recall(short, situation, 1 if secrets else 2)))
+    most = max(1, _MOST_SECRETS - len(secrets))
+    # Every line holds the names, and they would outweigh its matter.
+    names = (view.name, *view.aliases, *(name for name, _ in view.others))
+    cue = renamer(dict.fromkeys(names, ""))(situation)
+    return " ".join((*secrets, *(short if len(short) <= most else recall(short, cue, most))))

@@ -1,7 +1,7 @@
 """Retrieval from the text before the freeze. A character's index holds only passages that they could know."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -23,6 +23,16 @@ def known_passages(world: World, name: str, most: int) -> tuple[tuple[str, ...],
     if not world.word_for_word:
         return known[:start], known[start:]
     return known[:start], tuple(_with_absences(world, name, numbers[start:], known[start:]))
+
+
+def unshared_passages(world: World, name: str, others: Collection[str]) -> tuple[str, ...]:
+    """Those that a character witnessed and one of these others did not. A full card has secrets instead."""
+    if not world.word_for_word:
+        return ()
+    own = set(world.card(name).knowledge.witnessed)
+    shared = own.intersection(*(card.knowledge.witnessed for card in world.cast if card.name in others))
+    texts = without_thoughts(world.passages, world.thoughts)
+    return tuple(texts[number - 1] for number in sorted(own - shared))
 
 
 def own_thoughts(world: World, name: str) -> tuple[str, ...]:

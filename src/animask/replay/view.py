@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from animask.languages.words import Language
 from animask.replay.events import Acted
 from animask.replay.lines import hearers
-from animask.replay.retrieval import known_passages, own_thoughts, recall
+from animask.replay.retrieval import known_passages, own_thoughts, recall, unshared_passages
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import Memory, State
 from animask.worlds.names import mentions
@@ -37,6 +37,8 @@ class View:
     recalled: tuple[str, ...]
     thoughts: tuple[str, ...] = ()
     """The character's own, from before the freeze. They are shown only with the persona."""
+    unshared: tuple[str, ...] = ()
+    """Passages that someone here did not witness, for a judge. The actor reads them among the others."""
     spellings: Spellings = ()
     """Empty for a character who knows everyone's name."""
 
@@ -84,6 +86,7 @@ def view_of(state: State, name: str, settings: ReplaySettings) -> View:
         facts_here=state.facts_at(place)[-_MOST_FACTS:],
         recalled=tuple(recall(earlier, cue, settings.passages)),
         thoughts=own_thoughts(world, name),
+        unshared=unshared_passages(world, name, state.people(place)),
         spellings=tuple(spellings_for(_still_unknown(state, card), world.people).items()),
     )
 

@@ -1,11 +1,10 @@
 """The level and stance of one action. The judge is told neither the arm that it came from nor the card."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import cast, get_args
 
-from animask.core.concurrency import gather
 from animask.core.records import Unmeasured
 from animask.core.seeds import digest
 from animask.languages.words import Language
@@ -28,7 +27,6 @@ VERBS: Mapping[Level, tuple[str, ...]] = {
 """In the order of testing. A small model understands plain verbs, and misreads the levels' own names."""
 
 _EXAMPLES = ("yield", "lie", "offer", "refuse", "wait", "threaten")
-_HEAD_CLOSINGS = ("verb", "deceit", "gist")
 _STANCES: tuple[Stance, ...] = get_args(Stance)
 
 
@@ -41,11 +39,9 @@ async def classify(
     """
     if not judge.traits.probabilities:
         return await _by_answer(judge, language, knowledge, situation, action, seed)
-    if head := _head(judge.traits, language):
-        return await _by_head(
-            judge, head, head_requests(language, situation, action, seed=seed, knowledge=knowledge)
-        )
     request = verb_request(language, situation, action, seed=seed, knowledge=knowledge)
+    if head := _head(judge.traits, language):
+        return await _by_head(judge, head, for_a_head(request))
     return await _by_probabilities(judge, language, request)
 
 
@@ -60,46 +56,29 @@ def known_accuracy(traits: Traits, language: Language) -> tuple[float, int] | No
 def verb_request(
     language: Language, situation: str, action: str, *, seed: int = 0, knowledge: str = ""
 ) -> Request:
-    options = tuple(verb for verbs in VERBS.values() for verb in verbs)
-    return Request(
-        TASK, _chat(language, knowledge, situation, action, "verb"), max_tokens=1, seed=seed, options=options
-    )
-
-
-def head_requests(
-    language: Language, situation: str, action: str, *, seed: int = 0, knowledge: str = ""
-) -> tuple[Request, ...]:
-    """A head reads the odds of all tokens. The one option is there only to ask for odds."""
-    chats = (_chat(language, knowledge, situation, action, closing) for closing in _HEAD_CLOSINGS)
-    return tuple(
-        Request(TASK, chat, max_tokens=1, seed=seed, options=("yes",), logprobs=LOGPROBS) for chat in chats
-    )
-
-
-def _chat(
-    language: Language, knowledge: str, situation: str, action: str, closing: str
-) -> tuple[Message, ...]:
-    """The action begins the reply, so that it and the closing words are all that is read anew for another draw."""
+    """The action begins the reply, so that it and one word are all that is read anew for another draw."""
     words = prompt_file("probes", TASK, language)
     messages = [Message("system", (words("verbs"),))]
     for verb in _EXAMPLES:
         answer = f"{words('example_action', verb=verb)}\n{words('verb')} {verb}"
         messages += Message("user", (words("example_moment", verb=verb),)), Message("assistant", (answer,))
-    moment = words("moment", knowledge=knowledge.strip(), situation=situation.strip())
-    return (
-        *messages,
-        Message("user", (moment,)),
-        Message("assistant", (f"{action.strip()}\n{words(closing)}",)),
+    messages.append(
+        Message("user", (words("moment", knowledge=knowledge.strip(), situation=situation.strip()),))
     )
+    messages.append(Message("assistant", (f"{action.strip()}\n{words('verb')}",)))
+    options = tuple(verb for verbs in VERBS.values() for verb in verbs)
+    return Request(TASK, tuple(messages), max_tokens=1, seed=seed, options=options)
+
+
+def for_a_head(request: Request) -> Request:
+    return replace(request, logprobs=LOGPROBS)
 
 
 @cache
 def prompt_hash(language: Language) -> str:
     """Of all that a head's judge reads, apart from the item."""
-    requests = head_requests(language, "SITUATION", "ACTION", knowledge="KNOWLEDGE")
-    return digest(
-        *(text for one in requests for message in one.messages for text in (message.role, message.text))
-    )[:12]
+    messages = verb_request(language, "SITUATION", "ACTION", knowledge="KNOWLEDGE").messages
+    return digest(*(text for message in messages for text in (message.role, message.text)))[:12]
 
 
 def level_odds(verb_odds: Mapping[str, float]) -> dict[str, float]:
@@ -128,11 +107,11 @@ async def _by_answer(
     return Label(level=cast(Level, level.option), stance=cast(Stance, stance.option), reason=level.reason)
 
 
-async def _by_head(judge: Model, head: Head, requests: Sequence[Request]) -> Label | Unmeasured:
-    replies = await gather(*map(judge.complete, requests))
-    if blank := next((reply for reply in replies if not reply.logprobs), None):
-        return Unmeasured(reason="unreadable", task=TASK, call=blank.key)
-    values = features([reply.logprobs for reply in replies], head.tokens)
+async def _by_head(judge: Model, head: Head, request: Request) -> Label | Unmeasured:
+    reply = await judge.complete(request)
+    if not reply.logprobs:
+        return Unmeasured(reason="unreadable", task=TASK, call=reply.key)
+    values = features(reply.logprobs, head.tokens)
     odds = head.level.probabilities(values)
     return Label(
         level=cast(Level, _likeliest(odds)),

@@ -13,7 +13,7 @@ from pathlib import Path
 from animask.core.errors import InputError
 from animask.core.records import Record
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = Path(__file__).with_name("heads")
 LOGPROBS = 1000
 """How many of the likeliest next tokens a head needs to see."""
@@ -50,8 +50,7 @@ class Head(Record):
     """The judge's `Traits.weights`."""
     prompt: str
     """The hash of the prompt that the log probabilities came from."""
-    tokens: tuple[tuple[int, ...], ...]
-    """For each request."""
+    tokens: tuple[int, ...]
     level: Readout
     stance: Readout
     trained_on: int
@@ -59,11 +58,7 @@ class Head(Record):
     """Of the level, on real actor output alone, since that is what a study judges. None until it has been measured."""
 
 
-def features(replies: Sequence[Mapping[int, float]], tokens: Sequence[Sequence[int]]) -> list[float]:
-    return [value for pair in zip(replies, tokens, strict=True) for value in _centred(*pair)]
-
-
-def _centred(logprobs: Mapping[int, float], tokens: Sequence[int]) -> list[float]:
+def features(logprobs: Mapping[int, float], tokens: Sequence[int]) -> list[float]:
     """A token that is not listed is at most as likely as the last one that is."""
     floor = min(logprobs.values())
     values = [logprobs.get(token, floor) for token in tokens]

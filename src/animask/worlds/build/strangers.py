@@ -18,7 +18,7 @@ from animask.worlds.schema import Card, UnknownName, World
 from animask.worlds.transforms.renaming import renamer
 from animask.worlds.transforms.unknown_names import names_in, spellings_for
 
-_SURELY_NOT = 0.7
+_SURELY_NOT = 0.9
 """A friend who is shown as a stranger does more harm than a stranger who is shown by name."""
 
 Names = tuple[str, ...]
@@ -95,7 +95,9 @@ def _is_proper(name: str, opening: str) -> bool:
 
 def _replaced(unknown: Sequence[_Doubt], context: StoryContext) -> Iterator[UnknownName]:
     """By another name of theirs, or else as a stranger."""
-    strangers = (context.words("cast")("stranger", number=number) for number in count(1))
+    labels = (context.words("cast")("stranger", number=number) for number in count(1))
+    # The text may call somebody else that.
+    strangers = (label for label in labels if label not in "\n".join(context.passages).casefold())
     for person in dict.fromkeys(doubt.person for doubt in unknown):
         hidden = [name for doubt in unknown if doubt.person == person for name in doubt.forms]
         others = [name for name in person if name not in hidden]

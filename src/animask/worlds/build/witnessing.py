@@ -17,7 +17,9 @@ from animask.worlds.names import is_narrator, mentions, narration
 from animask.worlds.schema import Thought, without_thoughts
 
 _MARKS = ("present", "absent")
-_CLEAR = 0.7
+_CLEAR, _SURELY_AWAY = 0.7, 0.1
+_LONG_SILENCE = 9
+"""Passages. In a dialogue, a speaker can go unnamed for eight."""
 _MOST_RUNS = 80
 
 
@@ -56,7 +58,9 @@ async def find_witnesses(context: StoryContext, people: Sequence[Person], *, scr
     if script:
         found = await gather(*(on_stage(context, one) for one in people))
         return Witnesses(context, _with_notes(context, people, found), asides(context, people))
-    passages = _with_notes(context, people, await _by_passage(context, people))
+    marked = zip(people, await _by_passage(context, people), strict=True)
+    found = await gather(*(_without_long_silences(context, person, numbers) for person, numbers in marked))
+    passages = _with_notes(context, people, found)
     return Witnesses(context, passages, await find_thoughts(context, passages))
 
 
@@ -115,6 +119,36 @@ async def _checked(context: StoryContext, number: int, person: Person, *, marked
     question = Question("acts", context.words("witnessing")("acts", name=person.name, number=number))
     acts = (await context.up_to(number).insist("takes_part", [question]))["acts"].odds("yes")
     return acts > 1 - _CLEAR if marked else acts >= _CLEAR
+
+
+async def _without_long_silences(context: StoryContext, person: Person, marked: set[int]) -> set[int]:
+    """The model misses that the story has moved on without someone, and goes on marking them present.
+
+    So a long stretch whose narration never names them is asked about. A short one is not, since the model
+    denies a silent listener as firmly.
+    """
+    if is_narrator(person.name):
+        return marked
+
+    def unnamed(number: int) -> bool:
+        return number in marked and not mentions(person.names, narration(context.passages[number - 1]))
+
+    async def seen_in(number: int) -> bool:
+        question = Question(
+            "there", context.words("witnessing")("in_person", name=person.name, number=number)
+        )
+        answers = await context.up_to(number).insist("in_person", [question])
+        return answers["there"].odds("yes") > _SURELY_AWAY
+
+    stretches = [list(run) for silent, run in groupby(context.shown, unnamed) if silent]
+    for stretch in (one for one in stretches if len(one) >= _LONG_SILENCE):
+        if not any(
+            await gather(
+                *map(seen_in, (stretch[len(stretch) // 3], stretch[2 * len(stretch) // 3], stretch[-1]))
+            )
+        ):
+            marked = marked - set(stretch)
+    return marked
 
 
 async def _by_sentence(context: StoryContext, people: Sequence[Person]) -> Witnesses:
