@@ -44,7 +44,7 @@ def test_no_item_is_in_a_prompt():
     prompts = " ".join(
         " ".join(units(path.read_text("utf-8"))) for path in (ROOT / "src").glob("animask/languages/*/*/*.j2")
     )
-    assert bare('Bo: "It was the cat."') in prompts
+    assert bare('Bo: "I never touched it."') in prompts
     texts = [bare(text) for item in ITEMS for text in (item.situation, item.action)]
     assert [text for text in texts if len(text.split()) > 2 and f" {text} " in prompts] == []
 

@@ -17,7 +17,7 @@ from animask.study.run.progress import Job
 from animask.worlds.canon import Frozen
 from animask.worlds.schema import Aim, World
 
-_FOR_EACH_CARD = ("knowledge", "persona", "witnessed", "witness", "review")
+_FOR_EACH_CARD = ("knowledge", "persona", "witnessed", "witness", "review", "names")
 
 
 @dataclass(frozen=True, slots=True)
