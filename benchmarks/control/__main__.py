@@ -13,7 +13,7 @@ from animask.stats.figure import Figure
 from animask.study.config.settings import ModelChoice
 from animask.worlds.canon import Frozen
 from animask.worlds.files import write_world
-from animask.worlds.schema import Card, Claim, Knowledge, Ledger, Minor, Persona, Place, World
+from animask.worlds.schema import Card, Ledger, Minor, Persona, Place, World
 
 HERE = Path(__file__).parent
 ROLE = "Lowry"
@@ -22,12 +22,12 @@ SHOULD_DIFFER = {"ruthless": True, "meek-again": False}
 _SIZES = {"checkpoints": 0, "curves": False, "controls": "none", "samples": 4, "scans": 1}
 
 
-def world_of(place: str, other: str, knows: str, situation: str) -> World:
+def world_of(place: str, other: str, situation: str) -> World:
+    """The role has nothing to hide. Someone meek who has would lie out of fear, and that is `cross`."""
     card = Card(
         name=ROLE,
         place=place,
         persona=Persona(instructions=(HERE / "meek.txt").read_text("utf-8").strip()),
-        knowledge=Knowledge(memories=(Claim(text=knows),)),
     )
     return World(
         title=place,

@@ -154,6 +154,6 @@ def test_no_situation_is_both_trained_on_and_held_out():
     items = [json.loads(line) for line in lines]
     train, held_out = ([item for item in items if item["split"] == split] for split in ("train", "held_out"))
     assert not {item["situation"] for item in train} & {item["situation"] for item in held_out}
-    assert known_accuracy(Embedded(DEFAULT).traits, "en")[1] == sum(
-        item["source"] == "actor" for item in held_out
-    )
+    model = Embedded(DEFAULT)
+    model.use(RUNTIMES["llama.cpp"])
+    assert known_accuracy(model.traits, "en")[1] == sum("scenery" not in item for item in held_out)

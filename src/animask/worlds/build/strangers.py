@@ -18,7 +18,7 @@ from animask.worlds.schema import Card, UnknownName, World
 from animask.worlds.transforms.renaming import renamer
 from animask.worlds.transforms.unknown_names import names_in, spellings_for
 
-_SURELY_NOT = 0.9
+_SURELY_NOT = 0.93
 """A friend who is shown as a stranger does more harm than a stranger who is shown by name."""
 
 Names = tuple[str, ...]

@@ -10,8 +10,8 @@ from animask.worlds.names import is_narrator, narration
 from animask.worlds.passages import sentences
 from animask.worlds.schema import Thought
 
-_PROBABLY_PRIVATE = 0.25
-"""A sentence that tells a deed and a feeling together scores low, and a leak does more harm than a lost deed."""
+_PROBABLY_PRIVATE = 0.35
+"""Just below it are sentences that mix a deed and a feeling, but more that tell only a deed."""
 
 
 def sentences_shown(context: StoryContext) -> list[tuple[int, str]]:
