@@ -323,10 +323,14 @@ def test_neither_a_letter_nor_speech_in_single_marks_makes_a_narrator():
 
 async def test_one_who_is_taken_for_only_talked_about_is_cast_as_a_lead_or_joined_as_a_false_name():
     def about(*names, yes="yes", no="no"):
-        return lambda request: says(yes if any(name in request.messages[-1].parts[-1] for name in names) else no)
+        return lambda request: says(
+            yes if any(name in request.messages[-1].parts[-1] for name in names) else no
+        )
 
     story = story_of(
-        *["The clock ticked beside Mara, Ivo, Lamb and Tomas." + RAIN] * 9, "There sat Mara." + RAIN, "At last it ended."
+        *["The clock ticked beside Mara, Ivo, Lamb and Tomas." + RAIN] * 9,
+        "There sat Mara." + RAIN,
+        "At last it ended.",
     )
     script = {"roles": about("Mara", yes="A", no="B"), "false_name": about("Lamb"), "leads": about("Tomas")}
     world = (await frozen_by(small("Mara, Ivo, Lamb, Tomas", **script), story)).world
