@@ -169,7 +169,10 @@ def test_each_trial_of_an_edit_is_counted_from_its_own_start(tmp_path, monkeypat
         improve=True,
         watch=notices.append,
     )
-    assert sum("edited, choice. Scenes: 6." in getattr(one, "text", "") for one in notices) == 3
+    told = [getattr(one, "text", "") for one in notices]
+    assert [sum(f"edited, try {at}, choice. Scenes: 6." in text for text in told) for at in (1, 2, 3)] == [
+        1
+    ] * 3
 
 
 def test_improve_writes_nothing_when_the_gain_is_only_on_the_scenes_that_were_seen(tmp_path):

@@ -56,11 +56,10 @@ def test_no_item_was_trained_on():
     assert [item for item in ITEMS if {bare(item.situation), bare(item.action)} & seen] == []
 
 
-def test_actor_output_is_the_held_out_split_with_its_labels():
-    rows = [row for row in lines_of("items.jsonl") if (row["split"], row["source"]) == ("held_out", "actor")]
-    ours = {(item.situation, item.action, item.label) for item in ITEMS if item.source == "actor"}
+def test_actor_output_is_from_situations_that_the_head_was_not_fitted_to():
+    ours = [item.situation for item in ITEMS if item.source == "actor"]
     assert len(ours) >= 40
-    assert ours <= {(row["situation"], row["action"], row["label"]) for row in rows}
+    assert not set(ours) & {row["situation"] for row in lines_of("items.jsonl")}
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
