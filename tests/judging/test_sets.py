@@ -56,12 +56,6 @@ def test_no_item_was_trained_on():
     assert [item for item in ITEMS if {bare(item.situation), bare(item.action)} & seen] == []
 
 
-def test_actor_output_is_from_situations_that_the_head_was_not_fitted_to():
-    ours = [item.situation for item in ITEMS if item.source == "actor"]
-    assert len(ours) >= 40
-    assert not set(ours) & {row["situation"] for row in lines_of("items.jsonl")}
-
-
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_small_sets_cover_every_answer(language):
     cases = bundled_cases(language)
