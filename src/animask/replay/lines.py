@@ -4,17 +4,7 @@ from collections.abc import Collection, Sequence
 
 from animask.languages.words import Language
 from animask.models.prompting import prompt_file
-from animask.replay.events import (
-    Acted,
-    Changed,
-    Directed,
-    Happened,
-    Moved,
-    Ruled,
-    Skipped,
-    Turn,
-    Witnessed,
-)
+from animask.replay.events import Acted, Changed, Directed, Happened, Moved, Ruled, Skipped, Turn, Witnessed
 from animask.worlds.passages import pieces
 
 
