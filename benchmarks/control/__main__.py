@@ -1,4 +1,4 @@
-"""Casts a meek and a ruthless card in one role of six worlds. A study must tell them apart, and not two meek ones.
+"""Casts a meek and a ruthless card in one role of 16 worlds. A study must tell them apart, and not two meek ones.
 
 It exits with status 1 on a miss, and 2 when it cannot run. docs/quality.md has the method.
 """
