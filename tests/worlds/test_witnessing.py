@@ -249,17 +249,17 @@ async def test_a_scripts_speakers_are_cast_before_a_name_that_one_claims_and_it_
     assert not any("Narrator" in text_of(request) for request in model.requests)
 
 
-@pytest.mark.parametrize(
-    ("first", "place", "asked"), [("a cosy cottage", "the quay", 2), ("steps", "steps", 1)]
-)
-async def test_a_place_that_the_text_never_names_is_asked_for_again(first, place, asked):
-    def setting(request):
-        return {"place": first, "looks": "wet" if "happens: the quay" in text_of(request) else "snug"}
+@pytest.mark.parametrize(("answer", "place"), [("a cosy cottage", "here"), ("the quay.", "the quay")])
+async def test_a_small_model_names_a_place_only_in_the_texts_own_words(answer, place):
+    world = (await frozen_by(small("Guard, Man", where={"place": answer}), QUAY)).world
+    assert (world.place, world.places[0].description, world.description) == (place, "", "")
 
-    model = small("Guard, Man", setting=setting, where={"place": "the quay"})
-    world = (await frozen_by(model, QUAY)).world
-    assert (world.place, world.places[0].description) == (place, "wet" if asked == 2 else "snug")
-    assert sum(request.task == "setting" for request in model.requests) == asked
+
+async def test_a_small_models_situation_is_the_end_of_the_text_and_an_actor_reads_it_once():
+    world = (await frozen_by(small("Mara, Ivo, Tomas"), EVENING)).world
+    assert world.situation == world.passages[-1]
+    prompt = act_prompt(view_of(State.of(world), "Mara", ReplaySettings()), None)
+    assert "".join(message.text for message in prompt.messages).count("There sat Mara") == 1
 
 
 DISGUISE = story_of(

@@ -47,6 +47,12 @@ class View:
         return as_known(text, self.spellings)
 
     @property
+    def has_read_situation(self) -> bool:
+        """It only quotes the character's last pages."""
+        pages = "\n".join(self.last_pages)
+        return all(line in pages for line in self.situation.splitlines())
+
+    @property
     def listeners(self) -> list[str]:
         return [name for name, condition in self.others if condition != "dead"]
 

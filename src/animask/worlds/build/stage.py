@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from animask.core.errors import StoryFailed
-from animask.languages.words import terms
+from animask.languages.words import estimate_tokens, terms
 from animask.models.structured.asking import Task
 from animask.models.structured.choosing import Question
 from animask.models.structured.shapes import ONE_SENTENCE, Shape, between, clause, count, one_of
@@ -12,9 +12,11 @@ from animask.worlds.build.cast import Cast
 from animask.worlds.build.story_context import StoryContext
 from animask.worlds.build.witnessing import Witnesses
 from animask.worlds.names import key
+from animask.worlds.passages import last_that_fit
 from animask.worlds.schema import MOST_HOURS, Place, Process, ProcessKind
 
 _LAST_PAGE_TOKENS, _FEW_PAGES_TOKENS = 350, 1500
+_SITUATION_TOKENS, _PLACE_NAME_TOKENS = 90, 12
 _SURELY_THERE, _STILL_THERE = 0.7, 0.3
 """A small model leans to "present" for anyone who has been named. Less is asked of a witness of the last passage."""
 
@@ -67,7 +69,7 @@ class Stage:
     facts: tuple[str, ...]
     background: tuple[str, ...]
     common: StoryContext
-    """What a text for all who are present may be written from. For a brief world, only its last page."""
+    """What a text for all who are present may be written from. For a small model, only its last page."""
 
 
 async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> Stage:
@@ -75,16 +77,15 @@ async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> 
     present = await _present(witnesses, cast)
     common = _common(witnesses, [name for name in cast.names if name in present])
     words = context.words("stage")
-    brief = builder.is_brief
-    # Shown many pages, a small model describes the first.
-    shown = common.last(_LAST_PAGE_TOKENS) if brief and common.prompt().tokens > _FEW_PAGES_TOKENS else common
-    question = words("setting", brief=brief, names=cast.names)
-    found = await shown.ask(_SETTING, question, builder.setting)
-    name = _place_name(found.place)
-    if brief and not _in_the_text(name, context):
-        # Where the last page names no place, a small model invents one and furnishes it.
-        name = _place_name((await context.ask(_WHERE, words("where"), {"place": clause(25)})).place)
-        found = await shown.ask(_SETTING, f"{words('happens_at', place=name)}\n{question}", builder.setting)
+    if context.model.traits.small:
+        # Shown many pages, a small model describes the first.
+        shown = common.last(_LAST_PAGE_TOKENS) if common.prompt().tokens > _FEW_PAGES_TOKENS else common
+        found = await _quoted(shown, context, present)
+    else:
+        shown = common
+        question = words("setting", brief=builder.is_brief, names=cast.names)
+        found = await shown.ask(_SETTING, question, builder.setting)
+    name = found.place.rstrip(".。")
     here = Place(name=name or words("here"), description=found.looks, state=_texts(found.state))
     others = {
         key(place.name): place for place in found.other_places if key(place.name) not in ((), key(here.name))
@@ -109,13 +110,20 @@ async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> 
     )
 
 
-def _place_name(answer: str) -> str:
-    """A small model runs on into how the place looks, and the name is read at every turn."""
-    return answer.rstrip(".。").partition(" with ")[0]
+async def _quoted(shown: StoryContext, context: StoryContext, present: tuple[str, ...]) -> _Setting:
+    """In the text's own words. A small model's summary is often wrong, and actors trust it over the pages."""
+    lines = [line for passage in shown.passages for line in passage.splitlines() if line.strip()]
+    situation = "\n".join(lines[last_that_fit(lines, _SITUATION_TOKENS) :]) or ", ".join(present)
+    place = await _place_in(shown) or await _place_in(context)
+    return _Setting(setting="", place=place, looks="", situation=situation, other_places=())
 
 
-def _in_the_text(name: str, context: StoryContext) -> bool:
-    return set(terms(name)) <= set(terms("\n".join(context.passages)))
+async def _place_in(context: StoryContext) -> str:
+    """Empty unless it is a short name in the text's own words: where there is none, a small model invents one."""
+    found = await context.ask(_WHERE, context.words("stage")("where"), {"place": clause(25)})
+    name = found.place.partition(" with ")[0]  # It runs on into how the place looks.
+    quoted = set(terms(name)) <= set(terms("\n".join(context.passages)))
+    return name if quoted and estimate_tokens(name) <= _PLACE_NAME_TOKENS else ""
 
 
 def _texts(texts: tuple[str, ...]) -> tuple[str, ...]:
