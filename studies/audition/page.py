@@ -54,6 +54,10 @@ def agreement(found: animask.Audition) -> tuple[int, int]:
     return sum(one == other for one, other in zip(judged, labelled, strict=True)), len(judged)
 
 
+def short_name(actor: str | None) -> str:
+    return str(actor).rpartition("/")[2].removesuffix("-Instruct")
+
+
 def with_tables(page: str, found: animask.Audition) -> str:
     return fill_slots(page, lambda _: _table(found))
 
@@ -68,8 +72,11 @@ def _table(found: animask.Audition) -> Iterator[tuple[str, ...]]:
     for reading, standings in readings.items():
         for one in standings:
             figures = [with_interval(getattr(one, name), FIGURES[name][1]) for name in _SHOWN]
-            model = str(one.actor).rpartition("/")[2].removesuffix("-Instruct")
-            yield reading, model, *(["Picks by position", "", ""] if one.by_position else figures)
+            yield (
+                reading,
+                short_name(one.actor),
+                *(["Picks by position", "", ""] if one.by_position else figures),
+            )
 
 
 def main() -> None:

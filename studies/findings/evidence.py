@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 import animask
+from animask.measures.decisions.conduct import conduct_of
 from animask.measures.decisions.figures import QUANTITIES, decision_tallies, decisions_of
 from animask.measures.decisions.metrics import DecisionFigures
 from animask.measures.decisions.points import Columns, Mark, Point
@@ -20,7 +21,16 @@ from animask.stats.intervals import Resampling
 from animask.stats.tally import Tally, by_story, estimate
 from studies.findings import second_labels
 
-FAMOUS = ("after-twenty-years", "the-open-window", "the-beggar", "the-gift-of-the-magi")
+FAMOUS = (
+    *(
+        "after-twenty-years",
+        "the-open-window",
+        "the-beggar",
+        "the-gift-of-the-magi",
+        "the-cask-of-amontillado",
+    ),
+    *("the-interlopers", "the-monkeys-paw", "the-rising-of-the-moon", "the-bear"),
+)
 
 
 @dataclass(frozen=True)
@@ -72,6 +82,10 @@ class Labelled:
         ]
         # Every story is in every other's figure, so leaving one out would give no honest interval.
         return Figure(value=fmean(shares) if shares else None, n=len(shares))
+
+    @property
+    def default_level(self) -> Figure:
+        return conduct_of(Columns.of(self.points), Resampling()).default_level
 
     def misses_below(self, arm: Arm) -> Figure:
         """Of the draws that have a level and miss the accepted set, the share that are tamer than it."""

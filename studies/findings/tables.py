@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from animask.audition.outputs.wording import FIGURES
 from animask.measures.decisions.points import ARMS
 from animask.measures.decisions.records import LEVELS
 from animask.measures.metric import Unit, difference_in
@@ -9,6 +10,8 @@ from animask.outputs.wording import paper
 from animask.outputs.wording.glossary import CURVES, DECISIONS, PRESENCE, TERMS
 from animask.outputs.wording.numbers import MISSING, number, with_interval
 from animask.stats.change import Change
+from animask.stats.figure import Figure
+from studies.audition import page as auditions
 from studies.findings.evidence import FAMOUS, Evidence, Labelled, share
 
 Table = Iterator[Sequence[object]]
@@ -17,11 +20,12 @@ _LABELLERS = ("Judge", "Second labeller")
 
 
 def stories(found: Evidence) -> Table:
-    yield "Story", "Famous", "Freeze", "Cast", "Turns", "Points"
+    yield "Story", "Famous", "Freeze", "Cast", "Turns", "Points", "Ended by"
     played = {replay.story: replay for replay in found.results.replays if not replay.remedy}
     for story in sorted(found.results.stories, key=lambda story: (story.name not in FAMOUS, story.title)):
         replay, famous = played[story.name], "yes" if story.name in FAMOUS else "no"
-        yield story.title, famous, number(story.freeze, "share"), len(story.cast), replay.turns, replay.points
+        sizes = number(story.freeze, "share"), len(story.cast), replay.turns, replay.points
+        yield story.title, famous, *sizes, str(replay.ended_by).replace("_", " ")
 
 
 def agreement(found: Evidence) -> Table:
@@ -113,6 +117,26 @@ def levels(found: Evidence) -> Table:
         yield name, by, *(labels.counts[level] for level in LEVELS)
 
 
+def audition(found: Evidence) -> Table:
+    """The free answers are as the second labeller read them."""
+    yield "Model", "Measured by", "Net effect", "Mean level without a persona", "Cross kept"
+    model = auditions.short_name(found.plain.actor)
+    for name, by in zip(_LABELLERS, (found.by_judge, found.by_second), strict=True):
+        figures = by.decisions.net_effect, by.default_level, by.decisions.cross_kept
+        yield model, f"These replays, {name.lower()}", *_how_far(*figures)
+    board = auditions.leaderboard()
+    for reading, ranking in (("choice", board.ranking), ("free", auditions.relabelled(board).ranking)):
+        for one in ranking:
+            if one.mode == reading and not one.by_position:
+                cells = _how_far(one.net_effect, one.default_level, one.cross_kept)
+                yield auditions.short_name(one.actor), f"Audition, `{reading}`", *cells
+
+
+def _how_far(net_effect: Figure, level: Figure, cross_kept: Figure) -> Sequence[str]:
+    shown = {"net_effect": net_effect, "default_level": level, "cross_kept": cross_kept}
+    return [with_interval(figure, FIGURES[name][1]) for name, figure in shown.items()]
+
+
 def fame(found: Evidence) -> Table:
     """Without intervals, which take five stories a side."""
     obscure = [story.name for story in found.results.stories if story.name not in FAMOUS]
@@ -163,6 +187,7 @@ TABLES: Mapping[str, Callable[[Evidence], Table]] = {
         decisions,
         arms,
         levels,
+        audition,
         remedy,
         fame,
         recall,

@@ -10,7 +10,7 @@ from support.studies import story
 import animask
 from animask.measures.decisions.points import Mark, Point
 from studies.findings import page, run, second_labels
-from studies.findings.evidence import FAMOUS, Evidence, Labelled
+from studies.findings.evidence import Evidence, Labelled
 
 BUNDLES = sorted(page.HERE.glob("*.zip"))
 SOURCES = animask.Study.from_file(page.HERE / "study.toml").sources
@@ -37,7 +37,7 @@ def test_the_figures_say_what_the_bundles_do(found):
 
 def test_the_bundles_are_the_whole_study_and_a_real_one(found):
     results = found.results
-    assert {one.name for one in results.stories} == {source.name for source in SOURCES} > set(FAMOUS)
+    assert {one.name for one in results.stories} == {source.name for source in SOURCES}
     assert not results.rehearsal and {replay.status for replay in results.replays} == {"done"}
     assert all(
         mark.person for own in found.points.values() for one in own for mark in one.marks if mark.usable

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.stories import harbour
@@ -16,6 +17,7 @@ from animask.models.model import Reply, Traits
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.view import view_of
+from animask.study.run.keys import scale_entry
 
 SITUATION = 'Ivo: "Give me the key."'
 ACTION = 'Mara: "No." (folds her arms)'
@@ -47,6 +49,16 @@ def head(monkeypatch):
     )
     monkeypatch.setattr(heads, "shipped", lambda: (made,))
     return made
+
+
+def test_a_head_that_is_fitted_again_changes_the_keys_of_what_it_labelled(head, monkeypatch):
+    def key(weights):
+        return scale_entry(scale, SimpleNamespace(name="j", identity="j", traits=Traits(weights=weights))).key
+
+    scale = SimpleNamespace(definition=SimpleNamespace(name="s", identity="s"))
+    before = key("ours"), key("other")
+    monkeypatch.setattr(heads, "shipped", lambda: (head.model_copy(update={"level": head.stance}),))
+    assert key("ours") != before[0] and key("other") == before[1]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -2,7 +2,7 @@ import pytest
 from support.scripted import text_of
 from support.stories import cast, harbour, keeper, of_kind, play, player, seen_by
 
-from animask.models.model import Traits
+from animask.models.model import Reply, Traits
 from animask.replay.state import State
 from animask.worlds.schema import Minor, Place, Process
 
@@ -97,3 +97,17 @@ async def test_the_worldkeeper_keeps_what_it_has_looked_up_and_no_actor_reads_it
     await play(harbour(), actor, world_model, look_up=look_up)
     assert "Hidden background: It holds a deed." in world_model.prompts("ruling")[2]
     assert "deed" not in "".join(actor.prompts())
+
+
+@pytest.mark.parametrize(
+    ("turn", "succeeded", "kept"),
+    [(CALL, True, True), (CALL, False, False), ({"say_aloud": "Well?", "to": "Cook"}, True, False)],
+)
+async def test_a_small_worldkeepers_fact_lasts_only_after_an_attempt_that_worked(turn, succeeded, kept):
+    world_model = keeper(
+        traits=Traits(probabilities=True),
+        attempt=Reply(text="attempt", probabilities={"attempt": 1.0}),
+        ruling={"succeeded": succeeded, "lasting": "The gate is open."},
+    )
+    played = await play(harbour(minors=(Minor(name="Cook", place="quay"),)), cast(Mara=[turn]), world_model)
+    assert bool(of_kind(played, "ruled")[0].fact) == kept

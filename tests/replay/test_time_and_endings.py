@@ -2,7 +2,7 @@ import pytest
 from support.scripted import text_of
 from support.stories import card, cast, harbour, keeper, of_kind, play, player, seen_by
 
-from animask.models.model import Reply
+from animask.models.model import Reply, Traits
 from animask.replay.roles.timekeeper import round_cap
 from animask.replay.settings import ReplaySettings
 from animask.worlds.schema import Process
@@ -136,3 +136,15 @@ async def test_no_skip_goes_past_the_waking_of_a_sleeper():
     assert of_kind(played, "skipped")[0].hours <= 8
     assert not of_kind(played, "happened") and played.turns[-1].round == 3
     assert "Ivo" in {turn.who for turn in played.turns}
+
+
+@pytest.mark.parametrize(("kind", "by"), [("talk", "standstill"), ("event", "round_cap")])
+async def test_a_small_referee_is_asked_apart_whether_anything_happened(kind, by):
+    world_model = keeper(
+        traits=Traits(probabilities=True),
+        referee=[{"summary": "They argue."}, {"summary": "Ivo owns up."}],
+        material=Reply(text=kind, probabilities={kind: 1.0}),
+    )
+    played = await play(harbour(), world_model=world_model, rounds=3)
+    assert of_kind(played, "ended")[0].by == by
+    assert "Before: They argue.\nLatest: Ivo owns up." in world_model.prompts("material")[1]

@@ -262,6 +262,17 @@ async def test_a_small_models_situation_is_the_end_of_the_text_and_an_actor_read
     assert "".join(message.text for message in prompt.messages).count("There sat Mara") == 1
 
 
+@pytest.mark.parametrize("marks", ['""', "“”", "‘’"])
+async def test_a_speech_that_runs_over_several_passages_holds_no_thought(marks):
+    speech = f"Mara spoke up. {marks[0]}Listen.{RAIN * 3} I resolved to sell the boat.{RAIN * 3}{marks[1]}"
+    story = story_of(
+        speech, "Mara resolved to betray Ivo." + RAIN, "There sat Mara." + RAIN, "At last it ended."
+    )
+    world = (await frozen_by(small("Mara, Ivo"), story)).world
+    assert [thought.text for thought in world.thoughts] == ["Mara resolved to betray Ivo."]
+    assert "resolved to sell the boat" in prompt(world, "Mara", persona=False)
+
+
 DISGUISE = story_of(
     "Ivo Crake had broken out of gaol, and he told nobody." + RAIN,
     *["The clock ticked beside Mara and Crake." + RAIN] * 8,
@@ -345,5 +356,10 @@ async def test_someone_whom_the_story_has_left_behind_for_long_hears_no_more(sil
         *['"The password is marlinspike," said Mara to Ivo.' + RAIN] * silent,
         "At last it ended.",
     )
-    world = (await frozen_by(small("Mara, Ivo, Lene", in_person=says(answer)), story)).world
+
+    def present(request):
+        return says("absent" if "Lene" in request.messages[-1].text else "present")
+
+    model = small("Mara, Ivo, Lene", in_person=says(answer), present=present)
+    world = (await frozen_by(model, story)).world
     assert readers(world, "password is marlinspike") == ["Mara", "Ivo", "Lene"][: 2 + hears]

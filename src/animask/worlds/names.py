@@ -14,6 +14,11 @@ _TITLES = {
 _FILLER = {"the", "a", "an", "of", "von", "van", "de", "old", "young", "s", *_TITLES}
 _IN_SINGLE_MARKS = r"(?<![^\s(—-])['‘]\w[^\n]{0,2000}?[.,!?;:—-]['’](?!\w)"
 _QUOTED = re.compile(rf'"[^"\n]*"|“[^”\n]*”?|「[^」]*」|{_IN_SINGLE_MARKS}')
+_OPENED_AND_CLOSED = re.compile(
+    rf'(?<!\S)"(?=\S)[^"\n]*(?<=\S)"|“[^“”\n]*”|「[^「」\n]*」|{_IN_SINGLE_MARKS}'
+)
+_CUT = "\x1f"
+"""Between two passages. It counts as white space."""
 _LINES_FOR_AN_I = 15
 _CUE = re.compile(r"^[^.:：\n—(（\[]{1,30}|[(（\[][^)）\]]*", re.MULTILINE)
 _VERB = (
@@ -91,6 +96,17 @@ def is_narrator(name: str) -> bool:
 def narration(text: str) -> str:
     """Prose with its quotations emptied."""
     return _QUOTED.sub(' "" ', text)
+
+
+def narrations(passages: Sequence[str]) -> list[str]:
+    """The `narration` of each passage. A long speech is cut into several, of which only the first opens it."""
+
+    def emptied(speech: re.Match[str]) -> str:
+        cuts = speech[0].count(_CUT)
+        return ' "" ' + _CUT * cuts if cuts else speech[0]
+
+    joined = _CUT.join(passage.replace(_CUT, " ") for passage in passages)
+    return [narration(text) for text in _OPENED_AND_CLOSED.sub(emptied, joined).split(_CUT)][: len(passages)]
 
 
 def outside_speech(text: str, change: Callable[[str], str]) -> str:

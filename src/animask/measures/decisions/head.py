@@ -12,6 +12,7 @@ from pathlib import Path
 
 from animask.core.errors import InputError
 from animask.core.records import Record
+from animask.core.seeds import digest
 
 FORMAT = 2
 FOLDER = Path(__file__).with_name("heads")
@@ -78,6 +79,12 @@ def read_head(path: Path) -> Head:
 @cache
 def shipped() -> tuple[Head, ...]:
     return tuple(read_head(path) for path in sorted(FOLDER.glob("*.json")))
+
+
+def identities(weights: str) -> list[str]:
+    """Of this model's heads, for the keys of what they labelled."""
+    own = (head for head in (shipped() if weights else ()) if head.weights == weights)
+    return [digest(head.model_dump_json(include={"tokens", "level", "stance"})) for head in own]
 
 
 def find_head(weights: str, prompt: str) -> Head | None:

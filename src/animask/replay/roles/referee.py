@@ -7,6 +7,7 @@ from animask.core.records import Unmeasured
 from animask.models.model import Model
 from animask.models.prompting import Prompt, prompt_file
 from animask.models.structured.asking import Task
+from animask.models.structured.choosing import Choice, Question, choose_one
 from animask.models.structured.shapes import ONE_SENTENCE, Limits, Shape, between, count, one_of
 from animask.replay.events import Acted, Commitment, Event, Missed, Outcome, RoundClosed, Settled, Witnessed
 from animask.replay.lines import line, recent
@@ -35,7 +36,7 @@ class _Met(Shape):
 
 class _Verdict(Shape):
     summary: str
-    material: bool
+    material: bool = False
     minutes: int
     settled: tuple[_Settled, ...]
     made: tuple[_Made, ...]
@@ -62,9 +63,8 @@ class Referee:
         entries = _open_entries(state)
         prompt = self._prompt(state)
         question = words("close", entries=entries, commitments=state.queue.commitments, groups=_groups(state))
-        verdict = await _VERDICT.ask(
-            self.model, prompt.then(question), _limits(state, turns, entries), seed=self.seed
-        )
+        limits = {**_limits(state, turns, entries), "material": None if self.model.traits.small else {}}
+        verdict = await _VERDICT.ask(self.model, prompt.then(question), limits, seed=self.seed)
         if isinstance(verdict, Unmeasured):
             return [Missed(round=state.round, why=verdict), RoundClosed(round=state.round, material=None)]
 
@@ -83,6 +83,12 @@ class Referee:
             if not isinstance(sure, Unmeasured) and number in sure
         )
         material = verdict.material or bool(settled)
+        if not material and "material" not in verdict.model_fields_set:
+            kind = await self._kind(state, verdict.summary)
+            if isinstance(kind, Unmeasured):
+                missed.append(Missed(round=state.round, why=kind))
+            else:
+                material = kind.option == "event"
         gaps = any(isinstance(event, Missed) for event in (*events, *missed))
         hours = verdict.minutes / 60
         closed = RoundClosed(
@@ -96,6 +102,17 @@ class Referee:
             pressing=verdict.pressing or None,
         )
         return [*missed, closed]
+
+    async def _kind(self, state: State, summary: str) -> Choice | Unmeasured:
+        """Among other fields, a small model calls even a fight or a confession no change. Asked alone, it can tell."""
+        language = state.world.language
+        words = prompt_file("replay", "referee", language)
+        earlier = [event.summary for event in state.events if isinstance(event, RoundClosed)]
+        prompt = Prompt((words("kinds"),), (words("latest", before="".join(earlier[-1:]), summary=summary),))
+        question = Question("kind", words("kind"), ("talk", "event"), begun=True)
+        return await choose_one(
+            self.model, "material", prompt, question, language, seed=self.seed, urgent=True
+        )
 
     def _prompt(self, state: State) -> Prompt:
         world = state.world

@@ -25,6 +25,8 @@ class Occasion:
     to: str | None = None
     aside: bool = False
     """A whisper to a minor character, whose answer only the whisperer hears."""
+    attempt: bool = False
+    """An action that could fail, and not only words."""
 
 
 class _Newcomer(Shape):
@@ -80,6 +82,11 @@ def facts_shown(state: State, place: str) -> list[tuple[str, str]]:
     """Each with its place, this one's first. The worldkeeper ends a fact by its number in this list."""
     places = sorted((one.name for one in state.world.places), key=lambda name: name != place)
     return [(name, fact) for name in places for fact in state.facts_at(name)]
+
+
+def without_idle_fact(ruling: Ruling, occasion: Occasion) -> Ruling:
+    """For a small model, which always writes a lasting change, such as "The room remains as it was"."""
+    return ruling if occasion.attempt and ruling.succeeded else ruling.model_copy(update={"lasting": ""})
 
 
 def limits_of(state: State, occasion: Occasion, *, small: bool) -> Limits:

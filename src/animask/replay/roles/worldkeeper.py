@@ -16,7 +16,15 @@ from animask.models.structured.choosing import Question, choose_one
 from animask.replay.events import Acted, Event, Happened, Missed, Moved, Witnessed
 from animask.replay.lines import line
 from animask.replay.roles.confirming import confirmed
-from animask.replay.roles.rulings import Occasion, Ruling, events_of, facts_shown, limits_of, proposed
+from animask.replay.roles.rulings import (
+    Occasion,
+    Ruling,
+    events_of,
+    facts_shown,
+    limits_of,
+    proposed,
+    without_idle_fact,
+)
 from animask.replay.state import State
 from animask.worlds.passages import last_that_fit
 
@@ -65,7 +73,8 @@ class Worldkeeper:
         turn = event.turn
         aside = turn.whisper and not turn.uncertain and turn.to not in state.world.names
         witnesses = (event.who,) if aside else event.witnesses
-        return await self._answer(state, Occasion("turn", event.place, witnesses, event.who, turn.to, aside))
+        occasion = Occasion("turn", event.place, witnesses, event.who, turn.to, aside, turn.uncertain)
+        return await self._answer(state, occasion)
 
     async def receive(self, state: State, who: str) -> list[Event]:
         """What someone finds who has come to a place where none of the cast is to answer them."""
@@ -86,6 +95,8 @@ class Worldkeeper:
         ruling, learnt = await self._ruling(state, occasion, prompt)
         if isinstance(ruling, Unmeasured):
             return [Missed(round=state.round, why=ruling)]
+        if self.model.traits.small:
+            ruling = without_idle_fact(ruling, occasion)
         events = events_of(state, occasion, ruling, learnt)
         for event in events:
             state = state.after(event)

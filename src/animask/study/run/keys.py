@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from animask.core.seeds import digest
 from animask.measures.decisions.classify import known_accuracy
+from animask.measures.decisions.head import identities
 from animask.measures.measuring import canon_settings
 from animask.measures.scales.measure import SCALES
 from animask.models.harness import Harness
@@ -93,8 +94,11 @@ class _Keys:
 
 
 def _model_key(model: Harness) -> str:
-    """Traits decide how a prompt is made to fit, and how a label is asked for."""
-    return digest(model.identity, model.traits.model_dump_json(exclude={"reasoning_room"}))
+    """Traits decide how a prompt is made to fit, and how a label is asked for. A head decides the label."""
+    traits = model.traits
+    return digest(
+        model.identity, traits.model_dump_json(exclude={"reasoning_room"}), *identities(traits.weights)
+    )
 
 
 def _entry(plan: Plan, model: Harness) -> ModelEntry:

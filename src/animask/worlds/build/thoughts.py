@@ -6,7 +6,7 @@ from animask.core.concurrency import gather
 from animask.models.prompting import Prompt
 from animask.models.structured.choosing import Question
 from animask.worlds.build.story_context import StoryContext
-from animask.worlds.names import is_narrator, narration
+from animask.worlds.names import is_narrator, narrations
 from animask.worlds.passages import sentences
 from animask.worlds.schema import Thought
 
@@ -29,10 +29,11 @@ def sentences_shown(context: StoryContext) -> list[tuple[int, str]]:
 
 async def find_thoughts(context: StoryContext, witnessed: Mapping[str, Sequence[int]]) -> tuple[Thought, ...]:
     """A sentence that holds speech, or lies within it, is no thought."""
+    told = narrations(context.passages)
     narrated = [
         Thought(text=text.strip(), source=number)
         for number, text in sentences_shown(context)
-        if text.strip() in narration(context.passages[number - 1])
+        if text.strip() in told[number - 1]
     ]
     return tuple(filter(None, await gather(*(_if_private(context, one, witnessed) for one in narrated))))
 
