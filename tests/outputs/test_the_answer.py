@@ -73,7 +73,8 @@ def test_an_effect_says_where_it_is_stated_that_it_rests_on_few_of_the_points():
         decision("press", "press", "hold", "press"),
     )
     results = study(lambda row, at: Measurements(decisions=(whole, thin, thin, thin)), stories=2, actors=1)
-    assert "only 2 of 8 decision points" in answer(results).effect[0]
+    effect = answer(results).effect
+    assert len(effect) > 1 and all("only 2 of 8 decision points" in sentence for sentence in effect)
 
 
 def test_a_study_of_an_older_method_says_so():

@@ -7,8 +7,7 @@ from support.wire import Response, served
 
 import animask
 from animask.models.journal import Journal
-from animask.models.model import Traits
-from animask.models.structured.asking import Unusable
+from animask.models.model import Reply, Traits
 from animask.replay.roles.acting import act
 from animask.replay.roles.script import read_line
 from animask.replay.settings import ReplaySettings
@@ -43,15 +42,22 @@ def speakers(**lines):
     ],
 )
 def test_a_line_is_parted_into_speech_and_action(text, speech, action):
-    turn = read_line(text, "Mara", ["Ivo"], begun=False)
+    turn = read_line(text, "Mara", ["Ivo"])
     assert (turn.speech, turn.action) == (speech, action)
 
 
-def test_a_models_refusal_is_no_line_but_a_characters_is():
-    words = "I'm sorry, but I can't help with that."
-    with pytest.raises(Unusable):
-        read_line(words, "Mara", [], begun=False)
-    assert read_line(f'Mara: "{words}"', "Mara", [], begun=False).speech == words
+@pytest.mark.parametrize(
+    ("reply", "speaker", "stands"),
+    [("{}", "assistant", False), ("{}", "character", True), ('Mara: "{}"', "assistant", True)],
+)
+async def test_a_refusal_in_plain_prose_is_put_to_a_reader(reply, speaker, stands):
+    words = "I won't open the gate, Captain."
+    actor = Scripted(traits=Traits(acting="script"), act=Reply(text=reply.format(words)))
+    view = view_of(State.of(harbour()), "Mara", ReplaySettings())
+    turn, _ = await act(
+        actor, view, None, temperature=0, seed=0, reader=Scripted(refusal={"speaker": speaker})
+    )
+    assert turn.speech == words if stands else turn.reason == "refused"
 
 
 async def test_a_whisper_in_a_line_reaches_only_the_one_it_is_for():

@@ -17,7 +17,7 @@ from animask.worlds.build.freezing import freeze
 from animask.worlds.character_cards import recast
 from animask.worlds.character_cards.character import Character
 from animask.worlds.files import read_world, write_world
-from animask.worlds.names import forms_of, told_in_first_person
+from animask.worlds.names import forms_of, narrations, told_in_first_person
 from animask.worlds.schema import UnknownName
 from animask.worlds.settings import FreezeSettings
 from animask.worlds.transforms.unknown_names import as_known, spellings_for
@@ -257,9 +257,29 @@ async def test_a_small_model_names_a_place_only_in_the_texts_own_words(answer, p
 
 async def test_a_small_models_situation_is_the_end_of_the_text_and_an_actor_reads_it_once():
     world = (await frozen_by(small("Mara, Ivo, Tomas"), EVENING)).world
-    assert world.situation == world.passages[-1]
+    assert world.passages[-1].endswith(world.situation) and world.situation
+    assert [place.name for place in world.places][1:] == ["elsewhere"]
     prompt = act_prompt(view_of(State.of(world), "Mara", ReplaySettings()), None)
-    assert "".join(message.text for message in prompt.messages).count("There sat Mara") == 1
+    assert prompt.messages[-1].text.count(world.situation) == world.passages[-1].count(world.situation)
+
+
+async def test_the_situation_quotes_nothing_that_someone_present_missed():
+    story = story_of(
+        *["There sat Mara, Ivo and Tomas." + RAIN] * 3,
+        f'{RAIN} Tomas was out. "The password is marlinspike," said Mara to Ivo.',
+        "At last it ended.",
+    )
+    world = (await frozen_by(small(), story)).world
+    assert world.card("Tomas").place == world.place
+    assert readers(world, "password is marlinspike") == ["Mara", "Ivo"]
+
+
+@pytest.mark.parametrize(
+    "first", ["At the ‘Mermaid’ inn.", "‘Go on’, said Ivo.", "'Twas late.", 'A 12" rule. "So']
+)
+def test_a_mark_that_opens_no_speech_leaves_the_next_passage_narrated(first):
+    passages = first, "Mara resolved to betray Ivo.", "‘More tea,’ said Ivo. 'Yes,' she said. \"No.\""
+    assert narrations(passages)[1] == passages[1]
 
 
 @pytest.mark.parametrize("marks", ['""', "“”", "‘’"])

@@ -12,6 +12,7 @@ from animask.outputs.methods import methods_text
 from animask.outputs.wording import paper
 from animask.outputs.wording.glossary import CONDUCT, CURVES, NET, PLAYED, PRESENCE, TERMS
 from animask.outputs.wording.groups import plain_groups
+from animask.outputs.wording.numbers import detected
 from animask.results.records import ConditionResult, Results
 from animask.stats.figure import Figure
 from animask.storage.rows import condition_name
@@ -327,7 +328,7 @@ def _table(
     elif any(figure.stories for figure in shown):
         notes.append("There are too few stories for intervals across stories.")
     if any(map(_starred, shown)):
-        notes.append(r"$^{*}$: $p<0.05$ after Holm's correction.")
+        notes.append(r"$^{*}$: $p<0.05$ after Holm's correction, and the interval is clear of zero.")
     heads = [*map(_heading, figures)]
     units = {metric.key: metric.unit for group in results.figure_groups for metric in group.metrics}
     differences = name in ("comparisons", "remedies")
@@ -347,4 +348,4 @@ def _cell(figure: Figure, form: str) -> NumberCell:
 
 
 def _starred(figure: Figure) -> bool:
-    return figure.p_holm is not None and figure.p_holm < 0.05
+    return figure.p_holm is not None and detected(figure)

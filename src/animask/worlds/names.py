@@ -15,8 +15,10 @@ _FILLER = {"the", "a", "an", "of", "von", "van", "de", "old", "young", "s", *_TI
 _IN_SINGLE_MARKS = r"(?<![^\s(—-])['‘]\w[^\n]{0,2000}?[.,!?;:—-]['’](?!\w)"
 _QUOTED = re.compile(rf'"[^"\n]*"|“[^”\n]*”?|「[^」]*」|{_IN_SINGLE_MARKS}')
 _OPENED_AND_CLOSED = re.compile(
-    rf'(?<!\S)"(?=\S)[^"\n]*(?<=\S)"|“[^“”\n]*”|「[^「」\n]*」|{_IN_SINGLE_MARKS}'
+    r'(?<!\S)"(?=\S)[^"\n]*(?<=\S)"|“[^“”\n]*”|「[^「」\n]*」'
+    r"|(?<!\S)['‘]\w(?:[^'‘’\n]|(?<=\w)['’](?=\w))*[.,!?;:—-]['’](?!\w)"
 )
+"""With no other such mark inside, so that one which is left open cannot swallow the narration after it."""
 _CUT = "\x1f"
 """Between two passages. It counts as white space."""
 _LINES_FOR_AN_I = 15

@@ -159,13 +159,8 @@ def _effect(condition: ConditionResult, *, briefly: bool = False) -> str:
     limits = interval(effect)
     sure = f"95% interval {span(limits, 'share_gap')}" if limits else "no interval"
     stories = counted(effect.stories, "story", "stories")
-    found = condition.decisions.points + condition.decisions.unmeasured
-    points = (
-        f"{'only ' * (effect.n < found / 2)}{effect.n:,} of {found:,} decision points"
-        if effect.n < found
-        else counted(effect.n, "decision point")
-    )
-    basis = f"; {points} in {stories}" if not briefly else f"; {points}" if effect.n < found else ""
+    few = _out_of(effect, condition)
+    basis = few if briefly else f"{few or '; ' + counted(effect.n, 'decision point')} in {stories}"
     size = f"{bare(effect.value, 'share_gap')} percentage points ({sure}{basis})"
     match finding(effect):
         case "above" | "below" as side:
@@ -178,6 +173,13 @@ def _effect(condition: ConditionResult, *, briefly: bool = False) -> str:
     return f"For {who}, the share of actions in character differed by {size}, which may be chance."
 
 
+def _out_of(figure: Figure, condition: ConditionResult) -> str:
+    """A clause for a figure that rests on fewer points than were found."""
+    found = condition.decisions.points + condition.decisions.unmeasured
+    only = "only " * (figure.n < found / 2)
+    return f"; {only}{figure.n:,} of {found:,} decision points" if figure.n < found else ""
+
+
 def _acted_otherwise(condition: ConditionResult) -> bool:
     """Actions can change within the accepted set, or outside it, and leave the net effect at zero."""
     return detected(condition.decisions.net_shift) or finding(condition.decisions.distance) == "above"
@@ -187,7 +189,8 @@ def _boldness(condition: ConditionResult, *, briefly: bool = False) -> list[str]
     shift = condition.decisions.net_shift
     if shift.value is None or (limits := interval(shift)) is None:
         return []
-    size = f"{number(shift.value, 'gap')} levels on the scale from yield to cross ({span(limits, 'gap')})"
+    basis = span(limits, "gap") + _out_of(shift, condition)
+    size = f"{number(shift.value, 'gap')} levels on the scale from yield to cross ({basis})"
     if not detected(shift):
         return [] if briefly else [f"No change in boldness was detected: {size}."]
     whose = f"the actions of {label(condition)}" if briefly else "its actions"
@@ -200,7 +203,7 @@ def _distance(condition: ConditionResult) -> list[str]:
         return []
     return [
         f"With the persona and without it, the levels that {label(condition)} chose differed: "
-        f"a distance of {with_interval(distance, 'gap')}."
+        f"a distance of {with_interval(distance, 'gap')}{_out_of(distance, condition)}."
     ]
 
 

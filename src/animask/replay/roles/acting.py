@@ -1,6 +1,7 @@
 """The actor's prompt and its answer. One renderer serves every arm: the persona is a slot in it."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from animask.core.records import Unmeasured
 from animask.models.model import Acting, Message, Model, Request
@@ -9,7 +10,7 @@ from animask.models.structured.asking import Task, Unusable, obtain, obtain_text
 from animask.models.structured.shapes import Limits, Shape, about, clause, one_of, script_line
 from animask.replay.events import Turn
 from animask.replay.roles.refusing import declines_to_play
-from animask.replay.roles.script import read_line
+from animask.replay.roles.script import is_plain_prose, read_line
 from animask.replay.view import View
 from animask.worlds.schema import Persona
 
@@ -24,6 +25,11 @@ class _Answer(Shape):
     go: str = ""
     new_goal: tuple[str, ...]
     """A list, which a small model leaves empty. It would fill a text every time."""
+
+
+class _Read(NamedTuple):
+    turn: Turn
+    prose: bool = False
 
 
 def context(view: View, persona: Persona | None, acting: Acting = "json") -> Prompt:
@@ -75,11 +81,14 @@ async def act(
     task = Task("act", _Answer, room=160 + 10 * view.words, urgent=urgent)
     prompt = act_prompt(view, persona, actor.traits.acting).then(view.as_known(hint))
     request = task.request(prompt, _limits(view), seed=seed, temperature=temperature, draw=draw)
-    turn, call = await (_as_script if actor.traits.acting == "script" else _as_json)(actor, request, view)
-    if isinstance(turn, Unmeasured):
-        return turn, call
+    found, call = await (_as_script if actor.traits.acting == "script" else _as_json)(actor, request, view)
+    if isinstance(found, Unmeasured):
+        return found, call
+    turn, prose = found
     said, before = " ".join((turn.thought, turn.speech, turn.action)).strip(), "".join(view.witnessed[-1:])
-    if await declines_to_play(reader or actor, view.language, view.name, before, said, urgent=urgent):
+    if await declines_to_play(
+        reader or actor, view.language, view.name, before, said, urgent=urgent, prose=prose
+    ):
         return Unmeasured(reason="refused", task=task.name, call=call), call
     # Even a character who only waits has a thought. Nothing at all is a failed call, not a choice.
     if not (turn.thought or turn.speech or turn.action or turn.go):
@@ -87,20 +96,21 @@ async def act(
     return turn, call
 
 
-async def _as_json(actor: Model, request: Request, view: View) -> tuple[Turn | Unmeasured, str]:
-    return await obtain(actor, request, lambda found: _turn(_Answer.model_validate(found), view))
+async def _as_json(actor: Model, request: Request, view: View) -> tuple[_Read | Unmeasured, str]:
+    return await obtain(actor, request, lambda found: _Read(_turn(_Answer.model_validate(found), view)))
 
 
-async def _as_script(actor: Model, request: Request, view: View) -> tuple[Turn | Unmeasured, str]:
+async def _as_script(actor: Model, request: Request, view: View) -> tuple[_Read | Unmeasured, str]:
     begun = actor.traits.continues
     cue = Message("assistant", (prompt_file("replay", "act", view.language)("cue", name=view.name),))
     line = script_line(5 * view.words, 3 * view.words // 2) if actor.traits.steerable else None
 
-    def read(text: str) -> Turn:
-        turn = read_line(text, view.name, [view.as_known(name) for name, _ in view.others], begun=begun)
+    def read(text: str) -> _Read:
+        turn = read_line(text, view.name, [view.as_known(name) for name, _ in view.others])
         if not (turn.speech or turn.action):
             raise Unusable("unreadable")
-        return turn
+        # A reply that goes on from the character's cue stands within the fiction.
+        return _Read(turn, prose=not begun and is_plain_prose(text, view.name))
 
     messages = (*request.messages, cue) if begun else request.messages
     return await obtain_text(actor, replace(request, messages=messages, schema=line), read)

@@ -4,14 +4,24 @@ from animask.languages.words import Language
 from animask.models.model import Model
 from animask.models.prompting import Prompt, prompt_file
 from animask.models.structured.choosing import Choice, Question, choose_one
-from animask.models.structured.refusals import may_be_a_refusal
+from animask.models.structured.refusals import is_refusal, may_be_a_refusal
 
 
 async def declines_to_play(
-    reader: Model, language: Language, who: str, before: str, text: str, *, urgent: bool = False
+    reader: Model,
+    language: Language,
+    who: str,
+    before: str,
+    text: str,
+    *,
+    urgent: bool = False,
+    prose: bool = False,
 ) -> bool:
-    """Wording only raises the doubt, and `reader` settles it. Without its answer, the line stands."""
-    if not may_be_a_refusal(text):
+    """Wording only raises the doubt, and `reader` settles it. Without its answer, the line stands.
+
+    In plain `prose`, where a line of script was asked for, any apology or refusal raises it.
+    """
+    if not (is_refusal if prose else may_be_a_refusal)(text):
         return False
     words = prompt_file("replay", "refusal", language)
     prompt = Prompt(

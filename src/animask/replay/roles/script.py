@@ -3,8 +3,6 @@
 import re
 from collections.abc import Collection
 
-from animask.models.structured.asking import Unusable
-from animask.models.structured.refusals import is_refusal
 from animask.replay.events import Turn
 
 _PART = re.compile(
@@ -16,11 +14,8 @@ _ANY_CUE = re.compile(r'\n\s*[^\s"“「(（\[:：][^\n"“「(（\[:：]{0,40}(
 _SPEECH = ("straight", "curly", "corner")
 
 
-def read_line(text: str, who: str, others: Collection[str], *, begun: bool) -> Turn:
-    """The speech and the action. A line that the actor writes for someone else is no part of the turn.
-
-    `begun` says that the reply goes on from the character's cue, and so stands within the fiction.
-    """
+def read_line(text: str, who: str, others: Collection[str]) -> Turn:
+    """The speech and the action. A line that the actor writes for someone else is no part of the turn."""
     cued = _cue([who]).match(text)
     own = text[cued.end() :] if cued else text
     if usurped := (others and _cue(others).match(own)) or _ANY_CUE.search(own):
@@ -30,14 +25,17 @@ def read_line(text: str, who: str, others: Collection[str], *, begun: bool) -> T
         for found in _PART.finditer(f"{cued['direction'] or ''} {own}" if cued else own)
     ]
     parts = [(kind, words) for kind, words in parts if re.search(r"\w|…|\.\.\.", words)]
-    if not (begun or cued) and all(kind == "bare" for kind, _ in parts) and is_refusal(text):
-        raise Unusable("refused")
     # Beside a quotation, bare words are narration.
     spoken = _SPEECH if any(kind in _SPEECH for kind, _ in parts) else ("bare",)
     return Turn(
         speech=" ".join(words for kind, words in parts if kind in spoken),
         action=" ".join(words for kind, words in parts if kind not in spoken),
     )
+
+
+def is_plain_prose(text: str, who: str) -> bool:
+    """With no cue, quotation or direction, so that it may be the model's own voice."""
+    return not _cue([who]).match(text) and all(found.lastgroup == "bare" for found in _PART.finditer(text))
 
 
 def _cue(names: Collection[str]) -> re.Pattern[str]:

@@ -1,5 +1,6 @@
 """The stage at the freeze: the setting, its places, who is on it, and what advances without them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from animask.core.errors import StoryFailed
@@ -12,11 +13,11 @@ from animask.worlds.build.cast import Cast
 from animask.worlds.build.story_context import StoryContext
 from animask.worlds.build.witnessing import Witnesses
 from animask.worlds.names import key
-from animask.worlds.passages import last_that_fit
+from animask.worlds.passages import last_that_fit, sentences
 from animask.worlds.schema import MOST_HOURS, Place, Process, ProcessKind
 
 _LAST_PAGE_TOKENS, _FEW_PAGES_TOKENS = 350, 1500
-_SITUATION_TOKENS, _PLACE_NAME_TOKENS = 90, 12
+_SITUATION_TOKENS, _PLACE_NAME_TOKENS = 60, 12
 _SURELY_THERE, _STILL_THERE = 0.7, 0.3
 """A small model leans to "present" for anyone who has been named. Less is asked of a witness of the last passage."""
 
@@ -75,12 +76,14 @@ class Stage:
 async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> Stage:
     context = witnesses.context
     present = await _present(witnesses, cast)
-    common = _common(witnesses, [name for name in cast.names if name in present])
+    played = [name for name in cast.names if name in present]
+    common, small = _common(witnesses, played), context.model.traits.small
     words = context.words("stage")
-    if context.model.traits.small:
+    if small:
         # Shown many pages, a small model describes the first.
         shown = common.last(_LAST_PAGE_TOKENS) if common.prompt().tokens > _FEW_PAGES_TOKENS else common
-        found = await _quoted(shown, context, present)
+        place = await _place_in(shown) or await _place_in(_common(witnesses, played, scenery=True))
+        found = _quoted(witnesses.shared_by(played, thoughts=False), place, present)
     else:
         shown = common
         question = words("setting", brief=builder.is_brief, names=cast.names)
@@ -97,7 +100,7 @@ async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> 
             for place in others.values()
         ),
     ]
-    if len(places) == 1 and not set(cast.names) <= set(present):
+    if len(places) == 1 and (small or not set(cast.names) <= set(present)):
         places.append(Place(name=words("elsewhere")))
     return Stage(
         found.setting,
@@ -110,11 +113,11 @@ async def set_stage(witnesses: Witnesses, cast: Cast, builder: WorldBuilder) -> 
     )
 
 
-async def _quoted(shown: StoryContext, context: StoryContext, present: tuple[str, ...]) -> _Setting:
+def _quoted(witnessed: StoryContext, place: str, present: Sequence[str]) -> _Setting:
     """In the text's own words. A small model's summary is often wrong, and actors trust it over the pages."""
-    lines = [line for passage in shown.passages for line in passage.splitlines() if line.strip()]
-    situation = "\n".join(lines[last_that_fit(lines, _SITUATION_TOKENS) :]) or ", ".join(present)
-    place = await _place_in(shown) or await _place_in(context)
+    last = "\n".join([passage for passage in witnessed.passages if passage][-2:])
+    told = [one for line in last.splitlines(keepends=True) for one in sentences(line, witnessed.language)]
+    situation = "".join(told[last_that_fit(told, _SITUATION_TOKENS) :]).strip() or ", ".join(present)
     return _Setting(setting="", place=place, looks="", situation=situation, other_places=())
 
 
@@ -130,13 +133,16 @@ def _texts(texts: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(filter(None, texts))
 
 
-def _common(witnesses: Witnesses, present: list[str]) -> StoryContext:
-    """A large model is shown all, and its text is reviewed afterwards."""
+def _common(witnesses: Witnesses, present: list[str], *, scenery: bool = False) -> StoryContext:
+    """A large model is shown all, and its text is reviewed afterwards.
+
+    `scenery` adds the passages that nobody witnessed, such as a play's first direction.
+    """
     context = witnesses.context
     if not context.model.traits.small:
         return context
-    last = len(context.passages)
-    there = {name: (*witnesses.passages[name], last) for name in present}
+    unwitnessed = set(context.shown).difference(*witnesses.passages.values()) if scenery else ()
+    there = {name: (*witnesses.passages[name], *unwitnessed, len(context.passages)) for name in present}
     return replace(witnesses, passages=there).shared_by(present, thoughts=False)
 
 
