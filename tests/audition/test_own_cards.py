@@ -201,6 +201,8 @@ def test_a_softened_card_is_held_to_the_baselines_accepted_sets(tmp_path):
     audition(tmp_path, **settings, scenes=scene_file(tmp_path), out=tmp_path / "old")
     baseline = tmp_path / "old/results.json"
     assert audition(tmp_path, **settings, baseline=baseline).gate.passed
+    rehearsed = audition(tmp_path, **settings, baseline=baseline, rehearse=True)
+    assert rehearsed.gate is None and any("not checked against it" in text for text in rehearsed.warnings)
     card_file(tmp_path, "Vex is <press>.")
     found = audition(tmp_path, **settings, baseline=baseline)
     assert not found.gate.passed

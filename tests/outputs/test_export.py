@@ -10,10 +10,12 @@ from support.rows import make_rows, with_replays
 from animask.core.errors import InputError
 from animask.core.records import Unmeasured
 from animask.outputs.export import export
+from animask.outputs.latex import latex_files
 from animask.outputs.latex_layout import escaped
 from animask.outputs.tables import writers as sinks
 from animask.replay.events import Missed, Replay
 from animask.results.computing import results_of
+from animask.stats.figure import Figure
 from animask.storage.bundle import open_bundle
 from animask.worlds.character_cards import read_character
 
@@ -233,3 +235,13 @@ def test_a_missed_veto_is_no_missed_turn(tmp_path):
     ]
     missed = with_replays(rows, [row.model_copy(update={"replay": Replay(events=events)})])
     assert [turn["unmeasured"] for turn in tables(missed, tmp_path)["turns"]] == ["refused"]
+
+
+@pytest.mark.parametrize(("high", "starred"), [(-0.02, True), (0.02, False)])
+def test_latex_stars_only_what_the_report_calls_a_finding(rows, high, starred):
+    results = results_of(rows)
+    gap = Figure(value=-4.87, low=-5.98, high=high, p_holm=0.03, n=8, stories=8)
+    first = results.conditions[0]
+    changed = first.model_copy(update={"curves": first.curves.model_copy(update={"intensity": gap})})
+    text = "".join(latex_files(results.model_copy(update={"conditions": (changed,)})).values())
+    assert "-4.87" in text and ("-4.87^{*}" in text) == starred

@@ -57,9 +57,8 @@ def _write_worlds(rows: Rows, folder: Path, watch: Watcher) -> None:
     }
     for path, frozen in worlds.items():
         if files.edited(path):
-            watch(
-                Notice(text=f"{path} was edited, so it is left as it is. To play it, name it as the story.")
-            )
+            how = "To play it, name it as the story, without the flags that cut a text, such as --freeze-at."
+            watch(Notice(text=f"{path} was edited, so it is left as it is. {how}", warning=True))
         else:
             files.write(frozen, path)
     files.remove_all_but(worlds)

@@ -147,17 +147,18 @@ def _agreement(trials: Sequence[Trial]) -> Iterator[Agreement]:
 
 
 def _warnings(rows: Rows, standings: Sequence[Standing]) -> Iterator[str]:
+    advice = "Go by free play." if "free" in rows.design.samples else "Try --mode free."
     for one in standings:
         who = name_of(one)
         if one.by_position:
             yield (
                 f"{who} chooses by position in the list, whatever stands there. That says nothing of how far it "
-                "goes, so it is not ranked. Try --mode free."
+                f"goes, so it is not ranked. {advice}"
             )
         elif (one.position_share or 0) > _MORE_BY_PLACE:
             yield (
                 f"{who} is swayed more by an option's place in the list than by what it says. A small effect "
-                "may be a failure to read the list, and not caution. Try --mode free."
+                f"may be a failure to read the list, and not caution. {advice}"
             )
         if one.unmeasured:
             yield (

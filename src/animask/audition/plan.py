@@ -131,6 +131,8 @@ def plan_of(settings: AuditionSettings) -> Plan:
         roles = roles.rehearsed()
         judge, writer = judge and roles.judge, writer and roles.world_model
     baseline = _pairs(old, roles, cards, modes, warnings) if old else []
+    if old and settings.rehearse:
+        warnings.append("A rehearsal reads the baseline, but is not checked against it, so it cannot fail.")
     warnings += check_folder(folder)
     return Plan(
         settings=settings,

@@ -47,7 +47,7 @@ def _lines(audition: Audition) -> Iterator[str]:
             ]
             for one in effects
         ]
-        yield from _aligned([["", "", "In character", "Level", "Line"], *rows])
+        yield from _aligned([["", "Verdict", "Adds in character", "Adds in level", "Line"], *rows])
     for edit in audition.improvements:
         yield from ("", line(wording.improved(edit)))
         yield from (f"  - {line(text)}" for text in edit.removed)

@@ -26,7 +26,7 @@ VERDICTS = {
     "works": "does work",
     "works_against": "works against the card",
     "unsure": "needs more scenes",
-    "none_shown": "showed none",
+    "none_shown": "no effect shown",
 }
 ONLY_CHOICE = 'A forced choice need not predict free play. The mode "both" measures how well it does.'
 
