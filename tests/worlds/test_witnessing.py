@@ -249,9 +249,14 @@ async def test_a_scripts_speakers_are_cast_before_a_name_that_one_claims_and_it_
     assert not any("Narrator" in text_of(request) for request in model.requests)
 
 
-@pytest.mark.parametrize(("answer", "place"), [("a cosy cottage", "here"), ("the quay.", "the quay")])
+@pytest.mark.parametrize(
+    ("answer", "place"), [("a cosy cottage", "here"), ("the quay.", "the quay"), ("Guard", "here")]
+)
 async def test_a_small_model_names_a_place_only_in_the_texts_own_words(answer, place):
-    world = (await frozen_by(small("Guard, Man", where={"place": answer}), QUAY)).world
+    def is_place(request):
+        return says("other" if "Guard" in text_of(request) else "place")
+
+    world = (await frozen_by(small("Guard, Man", where={"place": answer}, is_place=is_place), QUAY)).world
     assert (world.place, world.places[0].description, world.description) == (place, "", "")
 
 

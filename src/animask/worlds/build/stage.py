@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from animask.core.errors import StoryFailed
 from animask.languages.words import estimate_tokens, terms
+from animask.models.prompting import Prompt
 from animask.models.structured.asking import Task
 from animask.models.structured.choosing import Question
 from animask.models.structured.shapes import ONE_SENTENCE, Shape, between, clause, count, one_of
@@ -123,10 +124,16 @@ def _quoted(witnessed: StoryContext, place: str, present: Sequence[str]) -> _Set
 
 async def _place_in(context: StoryContext) -> str:
     """Empty unless it is a short name in the text's own words: where there is none, a small model invents one."""
-    found = await context.ask(_WHERE, context.words("stage")("where"), {"place": clause(25)})
+    words = context.words("stage")
+    found = await context.ask(_WHERE, words("where"), {"place": clause(25)})
     name = found.place.partition(" with ")[0]  # It runs on into how the place looks.
     quoted = set(terms(name)) <= set(terms("\n".join(context.passages)))
-    return name if quoted and estimate_tokens(name) <= _PLACE_NAME_TOKENS else ""
+    if not (name and quoted and estimate_tokens(name) <= _PLACE_NAME_TOKENS):
+        return ""
+    # It may copy any words, and the actors would then play to them.
+    question = Question("kind", words("kind"), ("place", "other"), begun=True)
+    kind = await context.choose("is_place", Prompt((words("kinds"),), (name.rstrip(".。"),)), question)
+    return name if kind.option == "place" else ""
 
 
 def _texts(texts: tuple[str, ...]) -> tuple[str, ...]:
