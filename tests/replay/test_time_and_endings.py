@@ -148,3 +148,4 @@ async def test_a_small_referee_is_asked_apart_whether_anything_happened(kind, by
     played = await play(harbour(), world_model=world_model, rounds=3)
     assert of_kind(played, "ended")[0].by == by
     assert "Before: They argue.\nLatest: Ivo owns up." in world_model.prompts("material")[1]
+    assert "They argue." not in world_model.prompts("referee")[1]

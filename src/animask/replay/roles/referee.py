@@ -118,10 +118,12 @@ class Referee:
         world = state.world
         words = prompt_file("replay", "referee", world.language)
         start = len(state.events) - len(state.this_round())
+        summaries = not self.model.traits.small
         history = [
             words("earlier", event=event) if isinstance(event, RoundClosed) else line(world.language, event)
             for event in state.events[:start]
-            if (isinstance(event, RoundClosed) and event.summary) or event.kind in ("happened", "skipped")
+            if (summaries and isinstance(event, RoundClosed) and event.summary)
+            or event.kind in ("happened", "skipped")
             if isinstance(event, RoundClosed | Witnessed)
         ]
         lines = [
