@@ -12,7 +12,8 @@ from animask.measures.decisions.points import Mark, Point
 from studies.findings import page, run, second_labels
 from studies.findings.evidence import Evidence, Labelled
 
-BUNDLES = sorted(page.HERE.glob("*.zip"))
+SIXTEEN = page.HERE.with_name("sixteen")
+BUNDLES = sorted((*page.HERE.glob("*.zip"), *SIXTEEN.glob("*.zip")))
 SOURCES = animask.Study.from_file(page.HERE / "study.toml").sources
 
 
@@ -44,7 +45,7 @@ def test_the_bundles_are_the_whole_study_and_a_real_one(found):
     )
 
 
-@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_bundle_holds_no_sentence_of_its_story(bundle):
     with zipfile.ZipFile(bundle) as archive:
         rows = b"".join(map(archive.read, archive.namelist()))
@@ -97,3 +98,10 @@ def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_lab
     page.main()
     assert "| With `arc` |" in (tmp_path / "bundles/findings.md").read_text("utf-8")
     assert page.PAGE.read_bytes() == manual
+
+
+def test_the_larger_studys_bundles_are_real_and_of_its_plan():
+    found, plan = Evidence.of(SIXTEEN), animask.Study.from_file(SIXTEEN / "study.toml")
+    assert {one.name for one in found.results.stories} <= {source.name for source in plan.sources}
+    assert not found.results.rehearsal and found.results.design.sizes.replay.rounds == plan.rounds
+    assert all(mark.person for one in found.points[None] for mark in one.marks if mark.usable)

@@ -104,7 +104,7 @@ class Referee:
         return [*missed, closed]
 
     async def _kind(self, state: State, summary: str) -> Choice | Unmeasured:
-        """Among other fields, a small model calls even a fight or a confession no change. Asked alone, it can tell."""
+        """Among other fields, a small model calls nearly every scene no change. Asked alone, it errs less."""
         language = state.world.language
         words = prompt_file("replay", "referee", language)
         earlier = [event.summary for event in state.events if isinstance(event, RoundClosed)]
