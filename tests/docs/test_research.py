@@ -43,7 +43,9 @@ async def test_the_walkthrough(tmp_path, monkeypatch, capsys):
         (study,) = manual.blocks(PAGE, "toml")
         for port in (8001, 8002):
             study = study.replace(f"http://localhost:{port}", actors.url)
-        (tmp_path / "study.toml").write_text(f"{study}\n[sizes]\ncheckpoints = 0\ncast = 2\n", "utf-8")
+        # With two draws, the mock's chance labels of `other` can leave a story without a point.
+        sizes = "[sizes]\ncheckpoints = 0\ncast = 2\nsamples = 5\n"
+        (tmp_path / "study.toml").write_text(f"{study}\n{sizes}", "utf-8")
         for _, *words in manual.commands(PAGE):
             status = await asyncio.to_thread(status_of, [*words, *SMALL_FLAGS * (words[0] != "export")])
             assert status == 0, capsys.readouterr().err
