@@ -22,14 +22,15 @@ from animask.stats.tally import Tally, by_story, estimate
 from studies.findings import second_labels
 
 FAMOUS = (
-    *(
-        "after-twenty-years",
-        "the-open-window",
-        "the-beggar",
-        "the-gift-of-the-magi",
-        "the-cask-of-amontillado",
-    ),
-    *("the-interlopers", "the-monkeys-paw", "the-rising-of-the-moon", "the-bear"),
+    "after-twenty-years",
+    "the-open-window",
+    "the-beggar",
+    "the-gift-of-the-magi",
+    "the-cask-of-amontillado",
+    "the-interlopers",
+    "the-monkeys-paw",
+    "the-rising-of-the-moon",
+    "the-bear",
 )
 
 

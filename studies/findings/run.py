@@ -26,9 +26,9 @@ def main() -> None:
     sources, model = {source.name: source for source in study.sources}, asked.model or study.model
     if unknown := [name for name in asked.only if name not in sources]:
         parser.error(f"{asked.study} has no story {unknown[0]!r}. It has {', '.join(map(str, sources))}")
-    if model != study.model and not asked.bundles:
-        parser.error("another --model needs --bundles of its own, or it would write over the study's")
     bundles = asked.bundles or asked.study.parent
+    if model != study.model and bundles.resolve() == asked.study.parent.resolve():
+        parser.error("another --model needs --bundles of its own, or it would write over the study's")
 
     for name in asked.only or sources:
         source = sources[name].model_copy(update={"path": asked.texts / Path(sources[name].path).name})

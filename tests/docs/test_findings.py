@@ -10,7 +10,7 @@ from support.studies import story
 import animask
 from animask.measures.decisions.points import Mark, Point
 from studies.findings import page, run, second_labels
-from studies.findings.evidence import Evidence, Labelled
+from studies.findings.evidence import FAMOUS, Evidence, Labelled
 
 SIXTEEN = page.HERE.with_name("sixteen")
 BUNDLES = sorted((*page.HERE.glob("*.zip"), *SIXTEEN.glob("*.zip")))
@@ -103,5 +103,13 @@ def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_lab
 def test_the_larger_studys_bundles_are_real_and_of_its_plan():
     found, plan = Evidence.of(SIXTEEN), animask.Study.from_file(SIXTEEN / "study.toml")
     assert {one.name for one in found.results.stories} <= {source.name for source in plan.sources}
+    assert {source.name for source in plan.sources} > set(FAMOUS)
     assert not found.results.rehearsal and found.results.design.sizes.replay.rounds == plan.rounds
     assert all(mark.person for one in found.points[None] for mark in one.marks if mark.usable)
+
+
+def test_another_model_cannot_write_over_the_studys_bundles(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["run", str(tmp_path), "--model", "mock:m", "--bundles", str(run.HERE)])
+    with pytest.raises(SystemExit):
+        run.main()
+    assert "needs --bundles of its own" in capsys.readouterr().err
