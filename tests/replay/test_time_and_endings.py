@@ -138,14 +138,15 @@ async def test_no_skip_goes_past_the_waking_of_a_sleeper():
     assert "Ivo" in {turn.who for turn in played.turns}
 
 
-@pytest.mark.parametrize(("kind", "by"), [("talk", "standstill"), ("event", "round_cap")])
-async def test_a_small_referee_is_asked_apart_whether_anything_happened(kind, by):
+@pytest.mark.parametrize(("odds", "by"), [(0.2, "standstill"), (0.4, "round_cap")])
+async def test_a_small_referee_is_asked_apart_and_a_doubtful_event_counts(odds, by):
     world_model = keeper(
         traits=Traits(probabilities=True),
         referee=[{"summary": "They argue."}, {"summary": "Ivo owns up."}],
-        material=Reply(text=kind, probabilities={kind: 1.0}),
+        material=Reply(text="talk", probabilities={"talk": 1 - odds, "event": odds}),
     )
     played = await play(harbour(), world_model=world_model, rounds=3)
     assert of_kind(played, "ended")[0].by == by
     assert "Before: They argue.\nLatest: Ivo owns up." in world_model.prompts("material")[1]
     assert "They argue." not in world_model.prompts("referee")[1]
+    assert "material" not in world_model.prompts("referee")[1]

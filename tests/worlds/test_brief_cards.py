@@ -6,7 +6,11 @@ from support.stories import story_of
 
 from animask.core.errors import StoryFailed
 from animask.mock.model import Mock
+from animask.models.model import Reply, Traits
+from animask.worlds.build.builders import BUILDERS
+from animask.worlds.build.cast import find_cast
 from animask.worlds.build.freezing import freeze
+from animask.worlds.build.story_context import StoryContext
 from animask.worlds.passages import last_that_fit
 from animask.worlds.settings import FreezeSettings
 
@@ -88,6 +92,27 @@ async def test_a_model_that_knows_the_book_cannot_unmask_a_stranger(line):
         names = " ".join((card.name, *card.aliases)).lower()
         assert not ("ivo" in names and "watchman" in names)
     assert len(world.cast) == 2
+
+
+async def test_a_described_speaker_is_played_though_taken_for_someone_only_talked_of():
+    script = {
+        "tags": answering(lambda question: "Ivo Brandt"),
+        "roles": answering(lambda question: "B" if "Ivo" in question else "A"),
+    }
+    world = await world_of(WAITING, brief_cast={"main_characters": "Mara, Ivo Brandt"}, **script)
+    assert world.names == ("Mara", "The watchman")
+
+
+@pytest.mark.parametrize(("odds", "names"), [(0.6, ("Mara", "Ivo", "Tomas")), (0.9, ("Mara", "Ivo"))])
+async def test_someone_who_is_shown_acting_is_dead_only_if_the_model_is_sure(odds, names):
+    def roles(request):
+        dead = odds if "true of Tomas" in text_of(request) else 0
+        return Reply(text="C" if dead else "A", probabilities={"A": 1 - dead, "C": dead})
+
+    listed = {"main_characters": "Mara, Ivo and Tomas"}
+    model = Scripted(traits=Traits(probabilities=True), brief_cast=listed, roles=roles)
+    context = StoryContext(model, "en", 0, EVENING)
+    assert tuple((await find_cast(context, 3, (), BUILDERS["brief"])).names) == names
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ from animask.worlds.schema import MOST_HOURS
 
 _LONGEST_SCENE = 12 * 60
 """Minutes. More time than this passes only by a skip, which the cast can veto."""
+_MAY_BE_AN_EVENT = 1 / 3
+"""Missing an event can end the story, where seeing one too many costs a round."""
 
 
 class _Settled(Shape):
@@ -88,7 +90,7 @@ class Referee:
             if isinstance(kind, Unmeasured):
                 missed.append(Missed(round=state.round, why=kind))
             else:
-                material = kind.option == "event"
+                material = kind.odds("event") >= _MAY_BE_AN_EVENT
         gaps = any(isinstance(event, Missed) for event in (*events, *missed))
         hours = verdict.minutes / 60
         closed = RoundClosed(
@@ -118,11 +120,11 @@ class Referee:
         world = state.world
         words = prompt_file("replay", "referee", world.language)
         start = len(state.events) - len(state.this_round())
-        summaries = not self.model.traits.small
+        small = self.model.traits.small
         history = [
             words("earlier", event=event) if isinstance(event, RoundClosed) else line(world.language, event)
             for event in state.events[:start]
-            if (summaries and isinstance(event, RoundClosed) and event.summary)
+            if (not small and isinstance(event, RoundClosed) and event.summary)
             or event.kind in ("happened", "skipped")
             if isinstance(event, RoundClosed | Witnessed)
         ]
@@ -132,7 +134,7 @@ class Referee:
             if isinstance(event, Witnessed)
         ]
         return Prompt(
-            (words("instructions"), words("story", world=world)),
+            (words("instructions", material=not small), words("story", world=world)),
             (*recent(history, self.model.traits.context // 4), words("scene", lines=lines)),
         )
 

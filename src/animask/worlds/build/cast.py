@@ -33,7 +33,7 @@ _LEAD_SPEAKS = 3
 _MOST_MINORS = 4
 _MOST_PAIRS = 12
 _MOST_TAGS = 4
-_SURELY_THERE, _SURELY_A_MASK = 0.8, 0.7
+_SURE, _SURELY_A_MASK = 0.8, 0.7
 _PRONOUNS = {
     (word,) for word in ("i", "he", "she", "you", "him", "her", "they", "sir", "我", "你", "他", "她")
 }
@@ -170,9 +170,17 @@ async def _living(
         raise StoryFailed("The world model did not say who takes part in the story. Try another --seed.")
     living = []
     for person, answer in zip(people, answers.values(), strict=True):
-        if answer.option == "A" or (answer.option == "B" and person.name not in unlisted):
-            known = _not_unmasked(person, shown, sure=answer.odds("A") >= _SURELY_THERE)
-            living.append(replace(known, appears=answer.option == "A" or acts(known.names, shown) > 1))
+        # In a story about a death, a small model half believes it of the living.
+        dead = answer.option == "C" and (answer.odds("C") >= _SURE or acts(person.names, shown) < 2)
+        if dead or (answer.option != "A" and person.name in unlisted):
+            continue
+        known = _not_unmasked(person, shown, sure=answer.odds("A") >= _SURE)
+        living.append(replace(known, appears=answer.option == "A" or acts(known.names, shown) > 1))
+        # Whoever "the stranger" may be, he is in the story, and is played under that description.
+        described = [alias for alias in person.aliases if alias not in known.aliases]
+        if described and acts(described, shown) > 1:
+            name, *aliases = described
+            living.append(Person(tidy(name), tuple(aliases), _introduction(name, context), person.main))
     return living
 
 

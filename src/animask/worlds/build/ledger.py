@@ -16,6 +16,9 @@ from animask.worlds.schema import Aim, Ledger, World
 
 Fit = Literal["sound", "too_late", "too_early", "unchecked"]
 
+_LIKELY, _CLEAR = 0.5, 0.7
+"""More is asked of a replacement than of an aim, since odds near a half are a small model's guess."""
+
 
 class _Tension(Shape):
     question: str
@@ -46,9 +49,9 @@ async def draw_up(context: StoryContext, cast: Cast) -> Ledger:
 async def with_sound_aims(world: World, context: StoryContext) -> tuple[World, list[str]]:
     """An aim that the text does not show gives way to its owner's goal. Doubts that remain come as warnings."""
     aims = {aim.who: aim for aim in world.ledger.aims}
-    doubted = await _doubted(context, aims.values())
+    doubted = await _doubted(context, aims.values(), _LIKELY)
     goals = [Aim(who=who, text=goal.text) for who in doubted if (goal := world.card(who).persona.goal)]
-    still = await _doubted(context, goals)
+    still = await _doubted(context, goals, _CLEAR)
     mended = {goal.who: goal for goal in goals if goal.who not in still}
     ledger = world.ledger.model_copy(update={"aims": tuple((aims | mended).values())})
     return world.model_copy(update={"ledger": ledger}), [
@@ -58,13 +61,13 @@ async def with_sound_aims(world: World, context: StoryContext) -> tuple[World, l
     ]
 
 
-async def _doubted(context: StoryContext, aims: Collection[Aim]) -> list[str]:
+async def _doubted(context: StoryContext, aims: Collection[Aim], odds: float) -> list[str]:
     words = context.words("ledger")
     asked = {f"aim{at}": aim for at, aim in enumerate(aims)}
     answers = await context.check(
         "aim_check", [Question(name, words("wanted", aim=aim)) for name, aim in asked.items()]
     )
-    return [aim.who for name, aim in asked.items() if name not in answers or answers[name].option != "yes"]
+    return [aim.who for name, aim in asked.items() if name not in answers or answers[name].odds("yes") < odds]
 
 
 async def validate(context: StoryContext, ledger: Ledger) -> Fit:
