@@ -19,6 +19,7 @@ from animask.stats.change import Change, change
 from animask.stats.figure import SHARE, Figure
 from animask.stats.intervals import Resampling
 from animask.stats.tally import Tally, by_story, estimate
+from animask.storage.rows import Condition
 from studies.findings import second_labels
 
 FAMOUS = (
@@ -109,25 +110,27 @@ class Labelled:
 @dataclass(frozen=True)
 class Evidence:
     results: Results
-    points: dict[str | None, tuple[Point, ...]]
-    """By remedy. Where a person's label would be, each action has the second labeller's."""
+    points: dict[Condition, tuple[Point, ...]]
+    """Where a person's label would be, each action has the second labeller's."""
     twice_labelled: tuple[tuple[str, Level, Level], ...]
     """The story, the judge's level and the second labeller's. A draw that two conditions share counts once."""
 
     @classmethod
     def of(cls, folder: Path) -> "Evidence":
-        with animask.open_study(*sorted(folder.glob("*.zip"))) as rows:
+        # The first bundle names the baseline, so those of a second actor or a remedy come last.
+        bundles = sorted(folder.glob("*.zip"), key=lambda path: (len(path.suffixes), path))
+        with animask.open_study(*bundles) as rows:
             stories = {story.name: story for story in rows.stories}
             replays = [(row, list(second_labels.actions(row, stories[row.story]))) for row in rows.replays()]
             results = results_of(rows)
         sheet = folder / second_labels.FILE
         levels = read_sheet(sheet, {one.id for _, own in replays for one in own}) if sheet.exists() else {}
-        points: dict[str | None, tuple[Point, ...]] = {}
+        points: dict[Condition, tuple[Point, ...]] = {}
         for row, own in replays:
             second = second_labels.by_place(own, levels)
             found = row.measurements.decisions if row.measurements else ()
-            made = (Point.of(point, story=row.story, person=second) for point in found)
-            points[row.condition.remedy] = (*points.get(row.condition.remedy, ()), *made)
+            made = (Point.of(point, story=row.story, run=row.run, person=second) for point in found)
+            points[row.condition] = (*points.get(row.condition, ()), *made)
         both = {
             one.id: (row.story, one.judged, levels[one.id])
             for row, own in replays
@@ -142,7 +145,7 @@ class Evidence:
 
     @cached_property
     def by_judge(self) -> Labelled:
-        return Labelled(self.points[None])
+        return Labelled(self.points[self.plain.condition])
 
     @property
     def by_second(self) -> Labelled:

@@ -9,6 +9,7 @@ from animask.outputs.charts import drawing
 from animask.outputs.charts import kinds as charts
 from animask.outputs.charts.plots import plots
 from animask.outputs.wording import paper
+from studies.audition.page import short_name
 from studies.findings.evidence import Evidence
 from studies.findings.tables import TABLES
 from studies.slots import fill_slots
@@ -41,15 +42,11 @@ def figures(found: Evidence) -> dict[str, str]:
         "Filled: efficacy. Hollow: its noise floor. Lines: 95% intervals.",
         "Shaded: the paper's six actors.",
     )
-    curves = next(plot for plot in plots(found.results, _short) if plot.name == "curves")
+    curves = next(plot for plot in plots(found.results, short_name) if plot.name == "curves")
     return {
         "findings-curves.svg": drawing.svg(curves.build, title=curves.title, subtitle=curves.notes),
         "findings-efficacy.svg": drawing.svg(efficacy, title="Efficacy against chance", subtitle=key),
     }
-
-
-def _short(label: str) -> str:
-    return label.rpartition("/")[2]
 
 
 def main() -> None:

@@ -1,9 +1,14 @@
-"""Run the study story by story, and write each story's bundle as soon as it is finished."""
+"""Run the study story by story, and write each story's bundle as soon as it is finished.
+
+A second actor or a remedy plays the same worlds, and gets bundles of its own beside the plain ones.
+"""
 
 import argparse
 from pathlib import Path
 
 import animask
+from animask.core.file_names import safe_name
+from studies.audition.page import short_name
 
 HERE = Path(__file__).parent
 
@@ -14,10 +19,17 @@ def main() -> None:
     parser.add_argument("--study", type=Path, default=HERE / "study.toml", help="another study file")
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="some of the stories")
     parser.add_argument(
-        "--out", type=Path, default=Path("animask-findings"), help="for the journals and reports"
+        "--out",
+        type=Path,
+        default=Path("animask-findings"),
+        help="for journals, reports and bundles with text",
     )
     parser.add_argument("--bundles", type=Path, help="for the bundles; by default beside the study file")
     parser.add_argument("--model", help="another model, such as mock:any")
+    parser.add_argument("--runs", type=int, help="replays of each story")
+    added = parser.add_mutually_exclusive_group()
+    added.add_argument("--actor", help="a second actor, with the study's own world model and judge")
+    added.add_argument("--remedy", help="a remedy for the study's own actor")
     asked = parser.parse_args()
     try:
         study = animask.Study.from_file(asked.study)
@@ -30,16 +42,22 @@ def main() -> None:
     if model != study.model and bundles.resolve() == asked.study.parent.resolve():
         parser.error("another --model needs --bundles of its own, or it would write over the study's")
 
+    given = {"model": model, "runs": asked.runs, "actors": asked.actor, "remedies": asked.remedy}
+    changed = {setting: value for setting, value in given.items() if value is not None}
+    addition = asked.actor or asked.remedy
+    suffix = f".{safe_name(short_name(addition))}.zip" if addition else ".zip"
     for name in asked.only or sources:
         source = sources[name].model_copy(update={"path": asked.texts / Path(sources[name].path).name})
         folder = asked.out / str(name)
         try:
-            results = animask.run(study.overridden({"stories": [source], "model": model, "out": folder}))
+            results = animask.run(study.overridden({**changed, "stories": [source], "out": folder}))
         except animask.AnimaskError as error:
             parser.exit(3 if isinstance(error, animask.Stopped) else 2, f"{name}: {error}\n")
         if failed := [replay.error for replay in results.replays if replay.status != "done"]:
             parser.exit(2, f"{name}: {failed[0]}\n")
-        animask.export(folder, format="bundle-no-text", out=bundles / f"{name}.zip")
+        # The folder shows only what was last asked of it, and the second labeller needs the text of all.
+        animask.export(folder, format="bundle", out=asked.out / f"{name}{suffix}")
+        animask.export(folder, format="bundle-no-text", out=bundles / f"{name}{suffix}")
 
 
 if __name__ == "__main__":

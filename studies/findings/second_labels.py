@@ -1,4 +1,4 @@
-"""A second labeller for every action of the study. Write its blind sheet, from the folders that `run` left.
+"""A second labeller for every action of the study. Write its blind sheet, from the bundles with text that `run` left.
 
 `animask label` is for a person's labels, and its reports say so. These are a model's, so they are kept apart.
 An action's id comes from the hash of its call, which a bundle without text still has.
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import animask
 from animask.measures.decisions.records import Level
-from animask.outputs.tables.label_sheet import sheet_of
+from animask.outputs.tables.label_sheet import read_sheet, sheet_of
 from animask.storage.labels import Action, actions_of
 from animask.storage.rows import ReplayRow, StoryRow
 
@@ -28,14 +28,16 @@ def by_place(found: Iterable[Action], levels: Mapping[str, Level]) -> dict[tuple
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m studies.findings.second_labels", description=__doc__)
-    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("bundles", type=Path, nargs="+")
+    parser.add_argument("--besides", type=Path, help=f"a {FILE}, whose actions are left off the sheet")
     parser.add_argument("--out", type=Path, required=True, help=f"the sheet; its id and level go into {FILE}")
     asked = parser.parse_args()
-    with animask.open_study(*asked.folders) as rows:
+    with animask.open_study(*asked.bundles) as rows:
         stories = {story.name: story for story in rows.stories}
         found = {one.id: one for row in rows.replays() for one in actions(row, stories[row.story])}
-    with asked.out.open("xb") as sheet:
-        sheet.write(sheet_of([found[name] for name in sorted(found)], {}))  # Hashes are in no telling order.
+    done = read_sheet(asked.besides, found) if asked.besides else {}
+    with asked.out.open("xb") as sheet:  # Hashes are in no telling order.
+        sheet.write(sheet_of([found[name] for name in sorted(found.keys() - done)], {}))
 
 
 if __name__ == "__main__":

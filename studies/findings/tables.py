@@ -11,6 +11,7 @@ from animask.outputs.wording.glossary import CURVES, DECISIONS, PRESENCE, TERMS
 from animask.outputs.wording.numbers import MISSING, number, with_interval
 from animask.stats.change import Change
 from animask.stats.figure import Figure
+from animask.storage.rows import Condition
 from studies.audition import page as auditions
 from studies.findings.evidence import FAMOUS, Evidence, Labelled, share
 
@@ -20,12 +21,17 @@ _LABELLERS = ("Judge", "Second labeller")
 
 
 def stories(found: Evidence) -> Table:
-    yield "Story", "Famous", "Freeze", "Cast", "Turns", "Points", "Ended by"
-    played = {replay.story: replay for replay in found.results.replays if not replay.remedy}
+    yield "Story", "Famous", "Freeze", "Cast", "Rounds", "Turns", "Points", "Ended by"
+    plain = [one for one in found.results.replays if one.actor == found.plain.actor and not one.remedy]
     for story in sorted(found.results.stories, key=lambda story: (story.name not in FAMOUS, story.title)):
-        replay, famous = played[story.name], "yes" if story.name in FAMOUS else "no"
-        sizes = number(story.freeze, "share"), len(story.cast), replay.turns, replay.points
-        yield story.title, famous, *sizes, str(replay.ended_by).replace("_", " ")
+        runs = [
+            (one.rounds, one.turns, one.points, str(one.ended_by).replace("_", " "))
+            for one in plain
+            if one.story == story.name
+        ]
+        famous, freeze = "yes" if story.name in FAMOUS else "no", number(story.freeze, "share")
+        each = (", ".join(map(str, column)) for column in zip(*runs, strict=True))
+        yield story.title, famous, freeze, len(story.cast), *each
 
 
 def agreement(found: Evidence) -> Table:
@@ -158,14 +164,31 @@ def remedy(found: Evidence) -> Table:
         for term in CURVES:
             yield _changed(f"{term.name}, minus the canon's", tried.curves[term.key], "gap")
         yield _changed("Endings resolved", tried.endings, "share")
-        remedied = Labelled(found.points[tried.remedy])
-        pairs = (remedied, found.by_judge), (remedied.relabelled, found.by_second)
-        for term in (TERMS[key] for key in ("adherence", "net_effect", "net_shift")):
-            for by, (ours, plain) in zip(_LABELLERS, pairs, strict=True):
-                yield _changed(f"{term.name}, by the {by.lower()}", ours.against(plain, term.key), term.unit)
+        yield from _decisions_changed(found, Condition(actor=tried.actor, remedy=tried.remedy))
         for term in PRESENCE:
             yield _changed(f"Presence: {term.name.lower()}", tried.presence[term.key], "fine_score")
         yield _changed("Tokens to play a replay", tried.tokens, "count")
+
+
+def actors(found: Evidence) -> Table:
+    for pair in found.results.comparisons:
+        if pair.baseline == found.plain.condition and not pair.condition.remedy:
+            names = (auditions.short_name(one.actor) for one in (pair.baseline, pair.condition))
+            yield f"On {len(pair.stories)} stories", *names, "Difference"
+            yield from _decisions_changed(found, pair.condition)
+            for term in CURVES:
+                yield term.name, "", "", with_interval(pair.curves[term.key], "gap")
+            for term in PRESENCE:
+                gap = with_interval(pair.presence[term.key], difference_in("fine_score"))
+                yield f"Presence: {term.name.lower()}", "", "", gap
+
+
+def _decisions_changed(found: Evidence, condition: Condition) -> Table:
+    other = Labelled(found.points[condition])
+    pairs = (other, found.by_judge), (other.relabelled, found.by_second)
+    for term in (TERMS[key] for key in ("adherence", "net_effect", "net_shift")):
+        for by, (ours, plain) in zip(_LABELLERS, pairs, strict=True):
+            yield _changed(f"{term.name}, by the {by.lower()}", ours.against(plain, term.key), term.unit)
 
 
 def _changed(name: str, change: Change, unit: Unit) -> Sequence[str]:
@@ -188,6 +211,7 @@ TABLES: Mapping[str, Callable[[Evidence], Table]] = {
         arms,
         levels,
         audition,
+        actors,
         remedy,
         fame,
         recall,

@@ -83,7 +83,7 @@ def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_lab
     assert frozen.freeze == pytest.approx(source.freeze_at, abs=0.05)
 
     sheet = tmp_path / "sheet.csv"
-    monkeypatch.setattr(sys, "argv", ["sheet", str(tmp_path / "out" / source.name), "--out", str(sheet)])
+    monkeypatch.setattr(sys, "argv", ["sheet", str(tmp_path / f"out/{source.name}.zip"), "--out", str(sheet)])
     second_labels.main()
     ids = re.findall(r"act-\w+", sheet.read_text("utf-8"))
     (tmp_path / "bundles" / second_labels.FILE).write_text(
@@ -105,7 +105,7 @@ def test_the_larger_studys_bundles_are_real_and_of_its_plan():
     assert {one.name for one in found.results.stories} <= {source.name for source in plan.sources}
     assert {source.name for source in plan.sources} > set(FAMOUS)
     assert not found.results.rehearsal and found.results.design.sizes.replay.rounds == plan.rounds
-    assert all(mark.person for one in found.points[None] for mark in one.marks if mark.usable)
+    assert all(mark.person for one in found.by_judge.points for mark in one.marks if mark.usable)
 
 
 def test_another_model_cannot_write_over_the_studys_bundles(tmp_path, monkeypatch, capsys):
@@ -113,3 +113,33 @@ def test_another_model_cannot_write_over_the_studys_bundles(tmp_path, monkeypatc
     with pytest.raises(SystemExit):
         run.main()
     assert "needs --bundles of its own" in capsys.readouterr().err
+
+
+def test_a_second_run_actor_and_remedy_join_the_plain_bundle(tmp_path, monkeypatch):
+    def call(command, *arguments):
+        monkeypatch.setattr(sys, "argv", [command.__name__, *map(str, arguments)])
+        command.main()
+
+    def ids_on(name, *arguments):
+        call(second_labels, *out.glob("*.zip"), "--out", tmp_path / name, *arguments)
+        return re.findall(r"act-\w+", (tmp_path / name).read_text("utf-8"))
+
+    source, out, bundles = SOURCES[0], tmp_path / "out", tmp_path / "bundles"
+    story(tmp_path, source.path.stem)
+    where = "--study", SIXTEEN / "study.toml", "--out", out, "--bundles", bundles
+    common = run, tmp_path, "--only", source.name, "--model", "mock:m", *where
+    call(*common, "--runs", 2)
+    first = ids_on("first.csv")
+    (bundles / second_labels.FILE).write_text("id,level\n" + "".join(f"{one},hold\n" for one in first))
+    call(*common, "--actor", "mock:a")
+    call(*common, "--remedy", "arc")
+
+    rest = ids_on("rest.csv", "--besides", bundles / second_labels.FILE)
+    assert rest and sorted([*first, *rest]) == ids_on("all.csv")
+    found = Evidence.of(bundles)
+    played = {one.title: one.replays for one in found.results.conditions}
+    assert played == {"mock:m": 2, "mock:a": 1, "mock:m (remedy arc)": 1} and found.plain.actor == "mock:m"
+    assert {one.run for one in found.by_judge.points} == {0, 1}
+    call(page, "--bundles", bundles)
+    written = (bundles / "findings.md").read_text("utf-8")
+    assert "| mock:m | mock:a | Difference |" in written and "| With `arc` |" in written
