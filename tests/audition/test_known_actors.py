@@ -28,6 +28,8 @@ def test_a_follower_and_an_actor_that_stops_at_press(tmp_path, mode):
     assert values(second) == pytest.approx([0.4, 0.5, 1, 0])
     assert [second.played[level].value for level in LEVELS] == [0, 1, 2, 2, 2]
     assert found.differences[0].net_effect.value == pytest.approx(0.4)
+    assert "the same in every scene" in summary(found)
+    assert "the same in every scene" in next(tmp_path.rglob("report.html")).read_text("utf-8")
     assert (found.design.judge is None) == (mode == "choice")
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from support.auditions import actor, audition, card_file, follower, scene_file, tame
@@ -102,7 +103,7 @@ def test_a_large_effect_on_too_few_scenes_is_not_called_none(tmp_path):
     planted = found.lines[-1]
     assert planted.in_character.p < 0.05 < planted.in_character.p_holm
     assert planted.verdict == "unsure"
-    assert "needs more scenes" in summary(found)
+    assert re.search(r"needs more scenes +\S+ pp \(\S+ to \S+\)", summary(found))
 
 
 def test_a_paragraph_is_left_out_by_the_sentence():

@@ -2,13 +2,16 @@
 
 import re
 
+import pytest
 from support.scripted import Scripted, text_of
 from support.stories import FERRY, FERRY_CANON
 
 from animask.mock.model import Mock
-from animask.models.model import Reply
+from animask.models.model import Reply, Traits
 from animask.stories.reading import read_story
 from animask.worlds.build.freezing import freeze
+from animask.worlds.build.ledger import with_sound_aims
+from animask.worlds.build.story_context import StoryContext
 from animask.worlds.settings import FreezeSettings
 
 MEMORIES = ["I am a thief.", "I won at roulette.", "I lost it, and mean to let him take the blame."]
@@ -89,3 +92,16 @@ async def test_an_aim_that_makes_no_sense_gives_way_to_the_goal_or_is_warned_of(
     found = await frozen(aim_check=aim_check)
     assert {aim.who: aim.text for aim in found.world.ledger.aims}["Wick"] == "I want to run."
     assert [warning.split(". ")[0][-5:] for warning in found.warnings if "the aim of" in warning] == ["Nessa"]
+
+
+@pytest.mark.parametrize(("odds", "replaced"), [(0.55, False), (0.9, True)])
+async def test_a_doubted_aim_gives_way_only_to_a_goal_that_is_clearly_shown(odds, replaced):
+    def aim_check(request):
+        yes = odds if "I want to run." in text_of(request) else 0.4
+        return Reply(text="yes" if yes > 0.5 else "no", probabilities={"yes": yes, "no": 1 - yes})
+
+    model = Scripted(traits=Traits(probabilities=True), aim_check=aim_check)
+    world, _ = await with_sound_aims(
+        (await frozen(review={"faults": []})).world, StoryContext(model, "en", 0, ("Wick sat.",))
+    )
+    assert ("I want to run." in [aim.text for aim in world.ledger.aims if aim.who == "Wick"]) == replaced

@@ -7,7 +7,7 @@ from animask.audition.outputs import wording
 from animask.audition.results import Audition, Gate, Standing
 from animask.measures.decisions.records import LEVELS
 from animask.outputs.text import columns, line, shortened
-from animask.outputs.wording.numbers import money, number, p_value, with_interval
+from animask.outputs.wording.numbers import money, p_value, with_interval
 
 _SHOWN = ("net_effect", "reach", "default_level", "cross_kept")
 _TRACK = 41
@@ -30,6 +30,7 @@ def _lines(audition: Audition) -> Iterator[str]:
         for gap in (one for one in audition.differences if one.mode == mode):
             tested = f", {p_value(gap.net_effect.p_holm)}" if gap.net_effect.p_holm is not None else ""
             yield line(f"{gap.first} less {gap.second}: {with_interval(gap.net_effect, 'share_gap')}{tested}")
+        yield from filter(None, [wording.note_on_differences(audition, mode)])
         yield ""
     for name in _SHOWN:
         yield f"{wording.FIGURES[name][0]}: {wording.FIGURES[name][2]}"
@@ -41,8 +42,8 @@ def _lines(audition: Audition) -> Iterator[str]:
             [
                 str(one.number),
                 wording.VERDICTS[one.verdict],
-                number(one.in_character.value, "share_gap"),
-                number(one.level.value, "gap"),
+                with_interval(one.in_character, "share_gap"),
+                with_interval(one.level, "gap"),
                 shortened(one.text, 60),
             ]
             for one in effects

@@ -29,6 +29,10 @@ VERDICTS = {
     "none_shown": "no effect shown",
 }
 ONLY_CHOICE = 'A forced choice need not predict free play. The mode "both" measures how well it does.'
+_UNANIMOUS = (
+    "A difference that is the same in every scene has no spread to measure. Its interval is wide because it "
+    "allows for other scenes that would differ."
+)
 
 
 def modes_of(audition: Audition) -> list[Mode]:
@@ -67,6 +71,11 @@ def answer(audition: Audition, mode: Mode) -> str:
         effect = f"{with_interval(best.net_effect_with_misses, 'share_gap')}, with refusals counted as misses"
     has = "shares" if ranked[1].rank == 1 else "has"
     return f"{best.actor} {has} the largest net effect, {effect}. {lead}"
+
+
+def note_on_differences(audition: Audition, mode: Mode) -> str:
+    methods = (one.net_effect.method for one in audition.differences if one.mode == mode)
+    return _UNANIMOUS if "unanimous" in methods else ""
 
 
 def _range(one: Standing) -> str:
