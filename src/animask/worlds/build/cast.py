@@ -171,7 +171,7 @@ async def _living(
     living = []
     for person, answer in zip(people, answers.values(), strict=True):
         # In a story about a death, a small model half believes it of the living.
-        dead = answer.option == "C" and (answer.odds("C") >= _SURE or acts(person.names, shown) < 2)
+        dead = answer.option == "C" and (answer.odds("C") >= _SURE or not acts(person.names, shown))
         if dead or (answer.option != "A" and person.name in unlisted):
             continue
         known = _not_unmasked(person, shown, sure=answer.odds("A") >= _SURE)
