@@ -103,6 +103,14 @@ async def test_a_described_speaker_is_played_though_taken_for_someone_only_talke
     assert world.names == ("Mara", "The watchman")
 
 
+async def test_one_line_of_speech_shows_that_someone_has_appeared():
+    visit = (*WAITING, '"Here I am," said Ivo Brandt.')
+    roles = answering(lambda question: "B" if "Ivo" in question else "A")
+    listed = {"main_characters": "Mara, the watchman, Ivo Brandt"}
+    leads = answering(lambda question: "no")
+    assert "Ivo Brandt" in (await world_of(visit, brief_cast=listed, roles=roles, leads=leads)).names
+
+
 @pytest.mark.parametrize(("odds", "names"), [(0.6, ("Mara", "Ivo", "Tomas")), (0.9, ("Mara", "Ivo"))])
 async def test_someone_who_is_shown_acting_is_dead_only_if_the_model_is_sure(odds, names):
     def roles(request):

@@ -141,6 +141,12 @@ def acts(names: Iterable[str], prose: str) -> int:
     return len(re.findall(pattern, prose, re.IGNORECASE))
 
 
+def speaks(names: Iterable[str], prose: str) -> bool:
+    """Whether `narration` gives a quotation to one of these names, as in `"No," said Mara`."""
+    either = "|".join(map(re.escape, names))
+    return bool(re.search(rf'"" +{_VERB} (?:Mrs?\. )?(?:{either})\b', prose, re.IGNORECASE))
+
+
 def descriptions(prose: str) -> list[str]:
     """How people are described where they are not named, as in "said the niece". Most used first."""
     described = r"the (?:(?:old|young|\w+ing) )?[a-z-]+(?=[,.;:]| (?:in|with|to|at|\w+ly|\w+ing)\b)"

@@ -22,6 +22,7 @@ from animask.worlds.names import (
     own_words,
     proper_names,
     shown_in,
+    speaks,
     tidy,
     told_in_first_person,
 )
@@ -171,17 +172,22 @@ async def _living(
     living = []
     for person, answer in zip(people, answers.values(), strict=True):
         # In a story about a death, a small model half believes it of the living.
-        dead = answer.option == "C" and (answer.odds("C") >= _SURE or not acts(person.names, shown))
+        dead = answer.option == "C" and (answer.odds("C") >= _SURE or not _is_shown(person.names, shown))
         if dead or (answer.option != "A" and person.name in unlisted):
             continue
         known = _not_unmasked(person, shown, sure=answer.odds("A") >= _SURE)
-        living.append(replace(known, appears=answer.option == "A" or acts(known.names, shown) > 1))
+        living.append(replace(known, appears=answer.option == "A" or _is_shown(known.names, shown)))
         # Whoever "the stranger" may be, he is in the story, and is played under that description.
         described = [alias for alias in person.aliases if alias not in known.aliases]
-        if described and acts(described, shown) > 1:
+        if described and _is_shown(described, shown):
             name, *aliases = described
             living.append(Person(tidy(name), tuple(aliases), _introduction(name, context), person.main))
     return living
+
+
+def _is_shown(names: Sequence[str], shown: str) -> bool:
+    """One verb may be a report of someone who is away."""
+    return acts(names, shown) > 1 or speaks(names, shown)
 
 
 def _not_unmasked(person: Person, shown: str, *, sure: bool) -> Person:
