@@ -52,6 +52,16 @@ async def test_a_small_worldkeeper_does_not_rule_on_a_gesture(kind, rulings):
     assert len(of_kind(await play(harbour(), actor, world_model), "ruled")) == rulings
 
 
+@pytest.mark.parametrize("small", [True, False])
+async def test_only_a_large_worldkeeper_is_told_that_an_action_may_fail(small):
+    actor = cast(Mara=[{"action": "grabs the rope", "uncertain": True}, {"say_aloud": "Well."}])
+    attempt = Reply(text="", probabilities={"attempt": 1.0})
+    world_model = keeper(traits=Traits(probabilities=small), attempt=attempt)
+    await play(harbour(), actor, world_model)
+    (asked,) = world_model.prompts("ruling")
+    assert ("it may fail" in asked, "An action works unless" in asked) == (not small, small)
+
+
 @pytest.mark.parametrize(("confirmed", "turns"), [("yes", 0), ("no", 4)])
 async def test_the_dead_do_not_act_and_a_death_must_be_confirmed(confirmed, turns):
     actor = cast(Mara=[{"action": "strikes Ivo", "uncertain": True}])

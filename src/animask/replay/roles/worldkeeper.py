@@ -116,7 +116,7 @@ class Worldkeeper:
         opening = all(world.card(name).place == world.place for name in witnesses)
         return Prompt(
             (
-                words("instructions"),
+                words("instructions", small=self.model.traits.small),
                 "" if self.model.traits.small else words("more_fields"),
                 words("world", world=world),
                 words("may_ask") if self._may_ask else "",
