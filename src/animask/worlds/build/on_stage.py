@@ -11,19 +11,29 @@ from animask.worlds.passages import DIRECTION
 from animask.worlds.schema import Thought
 
 _ASIDE = re.compile(r"[(（\[]\W*(?:aside\b|旁白)", re.IGNORECASE)
+LONG_SILENCE = 9
+"""Passages. In a dialogue, a speaker can go unnamed for eight."""
+_LIKELY, _POSSIBLE = 0.5, 0.2
 
 
 async def on_stage(context: StoryContext, person: Person) -> set[int]:
     """Someone is there from their first line or entrance until their exit, and hears no aside but their own."""
     witnessed: set[int] = set()
     there = False
+    lines = {
+        number
+        for number in context.shown
+        if any(_is_their_line(person, line) for line in context.passages[number - 1].splitlines())
+    }
     for number in context.shown:
         text = context.passages[number - 1]
-        speaks = any(_is_their_line(person, line) for line in text.splitlines())
+        speaks = number in lines
         named = mentions(person.names, " ".join(DIRECTION.findall(text)))
-        there = there or speaks or bool(named and await _does(context, number, "enters", person))
+        there = there or speaks or bool(named and await _odds(context, number, "enters", person) > _LIKELY)
         may_leave = there and DIRECTION.search(text) and (speaks or named or DIRECTION.match(text))
-        leaves = bool(may_leave and await _does(context, number, "leaves", person))
+        # A small model doubts who is meant by "He goes". The silence that follows a last line settles it.
+        enough = _POSSIBLE if _falls_silent(context, number, lines) else _LIKELY
+        leaves = bool(may_leave and await _odds(context, number, "leaves", person) > enough)
         # In another's line, what follows the exit may be meant for other ears.
         if speaks or (there and not _ASIDE.search(text) and not (leaves and not DIRECTION.fullmatch(text))):
             witnessed.add(number)
@@ -49,6 +59,14 @@ def _is_their_line(person: Person, line: str) -> bool:
     )
 
 
-async def _does(context: StoryContext, number: int, what: str, person: Person) -> bool:
+def _falls_silent(context: StoryContext, number: int, lines: set[int]) -> bool:
+    """They speak in this passage or the one before, and then not for a long time."""
+    ahead = range(number + 1, number + 1 + LONG_SILENCE)
+    return (
+        ahead[-1] in context.shown and lines.isdisjoint(ahead) and not lines.isdisjoint((number - 1, number))
+    )
+
+
+async def _odds(context: StoryContext, number: int, what: str, person: Person) -> float:
     question = Question(what, context.words("witnessing")(what, name=person.name))
-    return (await context.up_to(number).insist("direction", [question]))[what].option == "yes"
+    return (await context.up_to(number).insist("direction", [question]))[what].odds("yes")

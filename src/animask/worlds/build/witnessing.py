@@ -10,7 +10,7 @@ from animask.models.structured.asking import Task
 from animask.models.structured.choosing import Question
 from animask.models.structured.shapes import Shape, between, count, one_of
 from animask.worlds.build.cast import Person
-from animask.worlds.build.on_stage import asides, on_stage
+from animask.worlds.build.on_stage import LONG_SILENCE, asides, on_stage
 from animask.worlds.build.story_context import StoryContext, required
 from animask.worlds.build.thoughts import find_thoughts, sentences_shown
 from animask.worlds.names import is_narrator, mentions, narration
@@ -18,8 +18,6 @@ from animask.worlds.schema import Thought, without_thoughts
 
 _MARKS = ("present", "absent")
 _CLEAR, _SURELY_AWAY = 0.7, 0.1
-_LONG_SILENCE = 9
-"""Passages. In a dialogue, a speaker can go unnamed for eight."""
 _MOST_RUNS = 80
 
 
@@ -141,7 +139,7 @@ async def _without_long_silences(context: StoryContext, person: Person, marked: 
         return answers["there"].odds("yes") > _SURELY_AWAY
 
     stretches = [list(run) for silent, run in groupby(context.shown, unnamed) if silent]
-    for stretch in (one for one in stretches if len(one) >= _LONG_SILENCE):
+    for stretch in (one for one in stretches if len(one) >= LONG_SILENCE):
         if not any(
             await gather(
                 *map(seen_in, (stretch[len(stretch) // 3], stretch[2 * len(stretch) // 3], stretch[-1]))
