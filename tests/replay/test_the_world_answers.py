@@ -100,14 +100,21 @@ async def test_the_worldkeeper_keeps_what_it_has_looked_up_and_no_actor_reads_it
 
 
 @pytest.mark.parametrize(
-    ("turn", "succeeded", "kept"),
-    [(CALL, True, True), (CALL, False, False), ({"say_aloud": "Well?", "to": "Cook"}, True, False)],
+    ("turn", "succeeded", "told"),
+    [
+        (CALL, True, ["It works."]),
+        (CALL, False, ["It fails."]),
+        ({"say_aloud": "Well?", "to": "Cook"}, False, []),
+    ],
 )
-async def test_a_small_worldkeepers_fact_lasts_only_after_an_attempt_that_worked(turn, succeeded, kept):
+async def test_a_small_worldkeeper_says_only_whether_an_attempt_works(turn, succeeded, told):
     world_model = keeper(
         traits=Traits(probabilities=True),
         attempt=Reply(text="attempt", probabilities={"attempt": 1.0}),
-        ruling={"succeeded": succeeded, "lasting": "The gate is open."},
+        ruling={"succeeded": succeeded, "outcome": "Ivo gives in.", "lasting": "Mara's pride is restored."},
     )
-    played = await play(harbour(minors=(Minor(name="Cook", place="quay"),)), cast(Mara=[turn]), world_model)
-    assert bool(of_kind(played, "ruled")[0].fact) == kept
+    actor = cast(Mara=[turn, {"say_aloud": "So."}])
+    await play(harbour(minors=(Minor(name="Cook", place="quay"),)), actor, world_model)
+    read = actor.prompts()[-1]
+    assert "gives in" not in read and "pride" not in read
+    assert [line for line in ("It works.", "It fails.") if line in read] == told

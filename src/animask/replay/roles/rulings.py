@@ -61,10 +61,10 @@ class _Move(Shape):
 class Ruling(Shape):
     ask: str = ""
     succeeded: bool = True
-    outcome: str
+    outcome: str = ""
     newcomers: tuple[_Newcomer, ...] = ()
     voices: tuple[_Voice, ...] = ()
-    lasting: str
+    lasting: str = ""
     ended: tuple[_Ended, ...] = ()
     carries: tuple[_Carries, ...] = ()
     changes: tuple[_Change, ...] = ()
@@ -84,13 +84,11 @@ def facts_shown(state: State, place: str) -> list[tuple[str, str]]:
     return [(name, fact) for name in places for fact in state.facts_at(name)]
 
 
-def without_idle_fact(ruling: Ruling, occasion: Occasion) -> Ruling:
-    """For a small model, which always writes a lasting change, such as "The room remains as it was"."""
-    return ruling if occasion.attempt and ruling.succeeded else ruling.model_copy(update={"lasting": ""})
-
-
 def limits_of(state: State, occasion: Occasion, *, small: bool) -> Limits:
-    """A small model uses every field that it is given, so it may only voice who is here, and brings on nobody new."""
+    """A small model uses every field that it is given, so it may only voice who is here, and brings on nobody new.
+
+    Nor does it describe an outcome, in which it would choose for the cast, or a lasting change, which it would invent.
+    """
     world = state.world
     living = [name for name in state.where if state.conditions[name] != "dead"]
     minors = [name for name in living if name not in world.names]
@@ -101,8 +99,9 @@ def limits_of(state: State, occasion: Occasion, *, small: bool) -> Limits:
     others = [place.name for place in world.places if place.name != occasion.place]
     facts = facts_shown(state, occasion.place)
     return {
-        **dict.fromkeys(("ask", "outcome", "speech", "lasting"), about(40)),
-        "succeeded": {} if occasion.on == "turn" else None,
+        **dict.fromkeys(("ask", "speech"), about(40)),
+        **dict.fromkeys(("outcome", "lasting"), None if small else about(40)),
+        "succeeded": {} if occasion.attempt or (occasion.on == "turn" and not small) else None,
         "newcomers": count(1 if may_introduce else 0),
         "voices": count(1 if speakers else 0),
         "speaker": one_of(speakers),
@@ -137,7 +136,7 @@ def events_of(state: State, occasion: Occasion, ruling: Ruling, learnt: str) -> 
         for one in ruling.carries
         if one.noticed and not occasion.aside and (heard := state.awake(one.place))
     )
-    said = occasion.on == "turn" or ruled.outcome or voice or ruled.fact or ruled.ended or learnt
+    said = occasion.attempt or ruled.outcome or voice or ruled.fact or ruled.ended or learnt
     return [*entrances, *([ruled] if said else []), *carried]
 
 

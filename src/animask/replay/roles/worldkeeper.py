@@ -23,7 +23,6 @@ from animask.replay.roles.rulings import (
     facts_shown,
     limits_of,
     proposed,
-    without_idle_fact,
 )
 from animask.replay.state import State
 from animask.worlds.passages import last_that_fit
@@ -95,8 +94,6 @@ class Worldkeeper:
         ruling, learnt = await self._ruling(state, occasion, prompt)
         if isinstance(ruling, Unmeasured):
             return [Missed(round=state.round, why=ruling)]
-        if self.model.traits.small:
-            ruling = without_idle_fact(ruling, occasion)
         events = events_of(state, occasion, ruling, learnt)
         for event in events:
             state = state.after(event)
@@ -116,7 +113,7 @@ class Worldkeeper:
         opening = all(world.card(name).place == world.place for name in witnesses)
         return Prompt(
             (
-                words("instructions", small=self.model.traits.small),
+                words("brief_instructions" if self.model.traits.small else "instructions"),
                 "" if self.model.traits.small else words("more_fields"),
                 words("world", world=world),
                 words("may_ask") if self._may_ask else "",
