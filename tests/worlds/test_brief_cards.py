@@ -103,6 +103,16 @@ async def test_a_described_speaker_is_played_though_taken_for_someone_only_talke
     assert world.names == ("Mara", "The watchman")
 
 
+@pytest.mark.parametrize(
+    ("meant", "names"), [("Ivo", ("Mara", "Ivo")), ("somebody else", ("Mara", "Ivo", "Tomas"))]
+)
+async def test_a_name_left_off_the_list_may_be_a_nickname(meant, names):
+    script = {"tags": answering(lambda question: meant), "leads": answering(lambda question: "yes")}
+    world = await world_of(brief_cast={"main_characters": "Mara, Ivo"}, **script)
+    assert world.names == names
+    assert ("Tomas" in world.card("Ivo").aliases) == (meant == "Ivo")
+
+
 async def test_one_line_of_speech_shows_that_someone_has_appeared():
     visit = (*WAITING, '"Here I am," said Ivo Brandt.')
     roles = answering(lambda question: "B" if "Ivo" in question else "A")

@@ -4,8 +4,8 @@ import pytest
 from support.scripted import Scripted
 
 from animask.models.model import Reply, Traits
-from animask.worlds.build.cast import Person
 from animask.worlds.build.on_stage import on_stage
+from animask.worlds.build.person import Person
 from animask.worlds.build.story_context import StoryContext
 
 OPENING = ("IVO. Very well, madam.", "[He takes up the case, and goes.]")

@@ -12,9 +12,10 @@ from animask.play.places import Place, read_until
 from animask.play.records import Bookmark
 from animask.stories.story import Story
 from animask.worlds.build.builders import BUILDERS
-from animask.worlds.build.cast import Cast, Person, find_cast
+from animask.worlds.build.cast import Cast, find_cast
 from animask.worlds.build.freezing import card_writer
 from animask.worlds.build.later_names import without_later_names
+from animask.worlds.build.person import Person
 from animask.worlds.build.review import review
 from animask.worlds.build.stage import set_stage
 from animask.worlds.build.story_context import StoryContext, digest_of

@@ -8,8 +8,9 @@ import re
 from dataclasses import dataclass
 
 from animask.models.structured.shapes import clause
-from animask.worlds.build.cast import Cast, Person
+from animask.worlds.build.cast import Cast
 from animask.worlds.build.chronicle import Chronicle
+from animask.worlds.build.person import Person
 from animask.worlds.build.stage import Stage
 from animask.worlds.build.story_context import StoryContext
 from animask.worlds.names import in_a_key

@@ -7,7 +7,8 @@ from typing import Literal
 from animask.core.concurrency import both
 from animask.models.structured.asking import Task
 from animask.models.structured.shapes import ONE_SENTENCE, Limits, Shape, count, one_of, opening, some_of
-from animask.worlds.build.cast import Cast, Person
+from animask.worlds.build.cast import Cast
+from animask.worlds.build.person import Person
 from animask.worlds.build.stage import Stage
 from animask.worlds.build.story_context import StoryContext
 from animask.worlds.build.witnessing import Witnesses

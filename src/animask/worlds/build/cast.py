@@ -4,20 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from animask.core.errors import StoryFailed
 from animask.models.structured.choosing import Question
+from animask.worlds.build.aliases import (
+    OFTEN,
+    by_usual_name,
+    merged,
+    own_aliases,
+    with_nicknames,
+    with_other_names,
+    with_short_names,
+)
 from animask.worlds.build.builders import WorldBuilder
 from animask.worlds.build.listing import Listed, listed_in_full, named_briefly
+from animask.worlds.build.person import Person
 from animask.worlds.build.story_context import StoryContext
 from animask.worlds.names import (
     acts,
-    descriptions,
     is_narrator,
     kept_apart,
     key,
-    may_be_one,
     mentions,
     own_words,
     proper_names,
@@ -28,30 +35,13 @@ from animask.worlds.names import (
 )
 from animask.worlds.passages import sentences
 
-_OFTEN = 3
 _LEAD_SPEAKS = 3
 """A speaker with a third as many lines as the busiest is a main character."""
 _MOST_MINORS = 4
-_MOST_PAIRS = 12
-_MOST_TAGS = 4
 _SURE, _SURELY_A_MASK = 0.8, 0.7
 _PRONOUNS = {
     (word,) for word in ("i", "he", "she", "you", "him", "her", "they", "sir", "我", "你", "他", "她")
 }
-
-
-@dataclass(frozen=True)
-class Person:
-    name: str
-    aliases: tuple[str, ...]
-    description: str
-    main: bool
-    appears: bool = True
-    """In person, before the freeze."""
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (self.name, *self.aliases)
 
 
 @dataclass(frozen=True)
@@ -90,18 +80,18 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
         for name in likely
         if not own_words(name) <= named and (cues or acts([name], shown) > 1)
     ]
-    people = [_with_short_names(person, text) for person in await _merged([*people, *missed], context)]
+    people = [with_short_names(person, text) for person in await merged([*people, *missed], context)]
     if names_only:
-        people = await _with_other_names(people, context, shown)
-    people = _own_aliases(people)
+        people = await with_other_names(people, context, shown)
+    people = own_aliases(people)
     if names_only:
-        people = [_by_usual_name(person, text, shown) for person in people]
+        people = [by_usual_name(person, text, shown) for person in people]
     unlisted = {person.name for person in missed}
     living = await _living(people, context, shown, unlisted)
     if cues and names_only:
         living = [_by_cues(person, cues) for person in living]
     elif names_only:
-        living = await _second_look(living, context, shown)
+        living = await _second_look(await with_nicknames(living, unlisted, context), context, shown)
     if not living:
         raise StoryFailed("The world model found nobody to play before the freeze. Try a later --freeze-at.")
 
@@ -112,7 +102,7 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
         named = names_only and person.name not in unlisted
         return person.main or (person.appears and (named or is_narrator(person.name)))
 
-    often = [one for one in living if one.appears and mentions(one.names, text) >= max(_OFTEN, enough)]
+    often = [one for one in living if one.appears and mentions(one.names, text) >= max(OFTEN, enough)]
     promoted = await _leading([one for one in often if not listed_as_main(one)], context)
 
     def leads(person: Person) -> bool:
@@ -223,107 +213,7 @@ def _grounded(
     return Person(name, tuple(aliases), entry.description or _introduction(name, context), entry.main)
 
 
-def _with_short_names(person: Person, text: str) -> Person:
-    """The text may call Mara Venn just Mara. A word that two people share is taken away again later."""
-    words = [
-        word
-        for word in person.name.split()
-        if word.casefold() in own_words(person.name) and word[0].isupper()
-    ]
-    alone = [word for word in words if re.search(rf"\b{re.escape(word)}\b", text.replace(person.name, ""))]
-    short = [word for word in alone if not re.search(rf"\b{re.escape(word.lower())}\b", text)]
-    return replace(person, aliases=(*person.aliases, *short))
-
-
-async def _with_other_names(people: Sequence[Person], context: StoryContext, shown: str) -> list[Person]:
-    """The narration may call Mara "the niece" throughout, and it alone shows what she witnesses."""
-    unseen = [one for one in people if mentions(one.names, shown) < _OFTEN and not is_narrator(one.name)]
-    known = [key(name) for person in people for name in person.names]
-    tags = [tag for tag in descriptions("\n".join(context.passages)) if key(tag) not in known][:_MOST_TAGS]
-    if not (unseen and tags):
-        return list(people)
-    # "The man" needs no question where someone is listed as "Man in the doorway".
-    meant = {tag: one.name for tag in tags for one in unseen if key(tag)[-1] == key(one.name)[0]}
-    words, asked = context.words("cast"), [tag for tag in tags if tag not in meant]
-    names = (*(person.name for person in people), words("somebody_else"))
-    questions = [
-        Question(f"tag{at}", words("tag", tag=tag), names, begun=True) for at, tag in enumerate(asked)
-    ]
-    answers = await context.check("tags", questions, words("tags", names=names))
-    meant |= {tag: answer.option for tag, answer in zip(asked, answers.values(), strict=False)}
-    return [
-        replace(one, aliases=(*one.aliases, *(tag for tag in meant if meant[tag] == one.name)))
-        if one in unseen
-        else one
-        for one in people
-    ]
-
-
-def _by_usual_name(person: Person, text: str, shown: str) -> Person:
-    """Not by a name that the text never uses, nor by a formal one that it hardly uses."""
-    if is_narrator(person.name):
-        return person
-    # "The stranger" stays one until the narration names him.
-    if re.search(rf"\bthe {' '.join(key(person.name))}\b", shown):
-        person = replace(person, aliases=tuple(one for one in person.aliases if mentions([one], shown)))
-    uses = {name: mentions([name], text) for name in person.names}
-    name = person.name
-    if not uses[name]:
-        name = next((alias for alias in person.aliases if uses[alias]), name)
-    elif len(key(name)) > 3:
-        name = max(uses, key=uses.__getitem__)
-    return replace(person, name=tidy(name), aliases=tuple(one for one in uses if one != name and uses[one]))
-
-
 def _introduction(name: str, context: StoryContext) -> str:
     """The sentence that first names someone."""
     passage = next((passage for passage in context.passages if mentions([name], passage)), "")
     return next((one.strip() for one in sentences(passage, context.language) if mentions([name], one)), "")
-
-
-async def _merged(people: Sequence[Person], context: StoryContext) -> list[Person]:
-    """Similar names are only candidates for one person. The model decides, one pair at a time."""
-    pairs = [(a, b) for a, b in combinations(range(len(people)), 2) if _alike(people[a], people[b])]
-    equal = [(a, b) for a, b in pairs if key(people[a].name) == key(people[b].name)]
-    doubtful = {f"pair{a}_{b}": (a, b) for a, b in pairs if (a, b) not in equal}
-    words = context.words("cast")
-    questions = [
-        Question(name, words("same", first=people[a].name, second=people[b].name))
-        for name, (a, b) in list(doubtful.items())[:_MOST_PAIRS]
-    ]
-    answers = await context.check("same_person", questions)
-    kept = dict(enumerate(people))
-    for a, b in [*equal, *(doubtful[name] for name, answer in answers.items() if answer.option == "yes")]:
-        if a in kept and b in kept:
-            twin = kept.pop(b)
-            kept[a] = replace(
-                kept[a], aliases=(*kept[a].aliases, *twin.names), main=kept[a].main or twin.main
-            )
-    return list(kept.values())
-
-
-def _alike(one: Person, other: Person) -> bool:
-    if kept_apart(one.name, other.name):
-        return False
-    named = key(one.name) in map(key, other.names) or key(other.name) in map(key, one.names)
-    return named or may_be_one(one.name, other.name)
-
-
-def _own_aliases(people: Sequence[Person]) -> list[Person]:
-    """An alias that is in another's name, or that two people claim, points to nobody."""
-    claims = Counter(
-        name
-        for person in people
-        for name in {*map(key, person.names), *((word,) for word in key(person.name))}
-    )
-    return [
-        replace(
-            person,
-            aliases=tuple(
-                alias
-                for name, alias in {key(alias): alias for alias in person.aliases}.items()
-                if claims[name] == 1 and name != key(person.name)
-            ),
-        )
-        for person in people
-    ]

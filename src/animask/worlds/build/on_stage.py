@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from animask.models.structured.choosing import Question
-from animask.worlds.build.cast import Person
+from animask.worlds.build.person import Person
 from animask.worlds.build.story_context import StoryContext
 from animask.worlds.names import key, mentions
 from animask.worlds.passages import DIRECTION

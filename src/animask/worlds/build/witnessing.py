@@ -9,8 +9,8 @@ from animask.models.prompting import Prompt
 from animask.models.structured.asking import Task
 from animask.models.structured.choosing import Question
 from animask.models.structured.shapes import Shape, between, count, one_of
-from animask.worlds.build.cast import Person
 from animask.worlds.build.on_stage import LONG_SILENCE, asides, on_stage
+from animask.worlds.build.person import Person
 from animask.worlds.build.story_context import StoryContext, required
 from animask.worlds.build.thoughts import find_thoughts, sentences_shown
 from animask.worlds.names import is_narrator, mentions, narration
