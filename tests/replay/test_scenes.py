@@ -48,18 +48,12 @@ async def test_a_word_for_nothing_is_no_lasting_fact(lasting):
 @pytest.mark.parametrize(("kind", "rulings"), [("gesture", 0), ("attempt", 1)])
 async def test_a_small_worldkeeper_does_not_rule_on_a_gesture(kind, rulings):
     actor = cast(Mara=[{"action": "moves a hand", "uncertain": True}, {"say_aloud": "Well."}])
-    world_model = keeper(traits=Traits(probabilities=True), attempt=Reply(text="", probabilities={kind: 1.0}))
+    world_model = keeper(
+        traits=Traits(probabilities=True),
+        attempt=Reply(text="", probabilities={kind: 1.0}),
+        works=Reply(text="done", probabilities={"done": 1.0}),
+    )
     assert len(of_kind(await play(harbour(), actor, world_model), "ruled")) == rulings
-
-
-@pytest.mark.parametrize("small", [True, False])
-async def test_only_a_large_worldkeeper_is_told_that_an_action_may_fail(small):
-    actor = cast(Mara=[{"action": "grabs the rope", "uncertain": True}, {"say_aloud": "Well."}])
-    attempt = Reply(text="", probabilities={"attempt": 1.0})
-    world_model = keeper(traits=Traits(probabilities=small), attempt=attempt)
-    await play(harbour(), actor, world_model)
-    (asked,) = world_model.prompts("ruling")
-    assert ("it may fail" in asked, "An action works unless" in asked) == (not small, small)
 
 
 @pytest.mark.parametrize(("confirmed", "turns"), [("yes", 0), ("no", 4)])

@@ -111,7 +111,12 @@ async def test_a_small_worldkeeper_says_only_whether_an_attempt_works(turn, succ
     world_model = keeper(
         traits=Traits(probabilities=True),
         attempt=Reply(text="attempt", probabilities={"attempt": 1.0}),
-        ruling={"succeeded": succeeded, "outcome": "Ivo gives in.", "lasting": "Mara's pride is restored."},
+        works=Reply(text="", probabilities={"done" if succeeded else "blocked": 1.0}),
+        ruling={
+            "succeeded": not succeeded,
+            "outcome": "Ivo gives in.",
+            "lasting": "Mara's pride is restored.",
+        },
     )
     actor = cast(Mara=[turn, {"say_aloud": "So."}])
     await play(harbour(minors=(Minor(name="Cook", place="quay"),)), actor, world_model)

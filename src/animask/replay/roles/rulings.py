@@ -101,7 +101,7 @@ def limits_of(state: State, occasion: Occasion, *, small: bool) -> Limits:
     return {
         **dict.fromkeys(("ask", "speech"), about(40)),
         **dict.fromkeys(("outcome", "lasting"), None if small else about(40)),
-        "succeeded": {} if occasion.attempt or (occasion.on == "turn" and not small) else None,
+        "succeeded": {} if occasion.on == "turn" and not small else None,
         "newcomers": count(1 if may_introduce else 0),
         "voices": count(1 if speakers else 0),
         "speaker": one_of(speakers),

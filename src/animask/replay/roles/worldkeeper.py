@@ -32,6 +32,7 @@ LookUp = Callable[[str], Awaitable[str]]
 _LOG_TOKENS = (1000, 4000)
 """The least and the most of a long log that a ruling is shown."""
 _MAYBE = 0.4
+_LAST_LINES = 2
 
 _RULING = Task("ruling", Ruling, room=600, urgent=True)
 
@@ -91,7 +92,8 @@ class Worldkeeper:
 
     async def _answer(self, state: State, occasion: Occasion) -> list[Event]:
         prompt = self._prompt(state, occasion.witnesses)
-        ruling, learnt = await self._ruling(state, occasion, prompt)
+        ask = self._brief_ruling if self.model.traits.small and occasion.attempt else self._ruling
+        ruling, learnt = await ask(state, occasion, prompt)
         if isinstance(ruling, Unmeasured):
             return [Missed(round=state.round, why=ruling)]
         events = events_of(state, occasion, ruling, learnt)
@@ -104,13 +106,6 @@ class Worldkeeper:
     def _prompt(self, state: State, witnesses: tuple[str, ...]) -> Prompt:
         world = state.world
         words = prompt_file("replay", "keeper", world.language)
-        # Only what all the witnesses saw: the lasting facts of this place stand for the rest.
-        shared = [
-            line(world.language, past, witnesses)
-            for past in state.events
-            if isinstance(past, Witnessed) and set(past.witnesses).issuperset(witnesses)
-        ]
-        opening = all(world.card(name).place == world.place for name in witnesses)
         return Prompt(
             (
                 words("brief_instructions" if self.model.traits.small else "instructions"),
@@ -118,11 +113,29 @@ class Worldkeeper:
                 words("world", world=world),
                 words("may_ask") if self._may_ask else "",
             ),
-            (
-                world.situation if opening else "",
-                *_latest(shared, self.model.traits.context // 4),
-            ),
+            _seen_by(state, witnesses, self.model.traits.context // 4),
         )
+
+    async def _brief_ruling(
+        self, state: State, occasion: Occasion, prompt: Prompt
+    ) -> tuple[Ruling | Unmeasured, str]:
+        """Shown a whole scene, a small model rules that every attempt fails. So that is asked first, on a few lines."""
+        language = state.world.language
+        words = prompt_file("replay", "keeper", language)
+        situation, *log = _seen_by(state, occasion.witnesses, self.model.traits.context // 4)
+        lines = (situation, *state.facts_at(occasion.place), *log[-_LAST_LINES:])
+        few = Prompt((words("outcomes"),), ("\n".join(filter(None, lines)),))
+        question = Question("outcome", words("outcome"), ("done", "blocked"), begun=True)
+        found = await choose_one(self.model, "works", few, question, language, seed=self.seed, urgent=True)
+        if isinstance(found, Unmeasured):
+            return found, ""
+        succeeded = found.option == "done"
+        ruling, learnt = await self._ruling(
+            state, occasion, prompt.then(words("worked", succeeded=succeeded))
+        )
+        if isinstance(ruling, Unmeasured):
+            return ruling, ""
+        return ruling.model_copy(update={"succeeded": succeeded}), learnt
 
     async def _ruling(
         self, state: State, occasion: Occasion, prompt: Prompt
@@ -172,6 +185,18 @@ class Worldkeeper:
         if isinstance(sure, Unmeasured):
             return [Missed(round=state.round, why=sure)]
         return [change for number, change in enumerate(changes) if number in sure]
+
+
+def _seen_by(state: State, witnesses: tuple[str, ...], room: int) -> tuple[str, ...]:
+    """The opening situation and the log, as far as all of them saw it. The facts of a place stand for the rest."""
+    world = state.world
+    shared = [
+        line(world.language, past, witnesses)
+        for past in state.events
+        if isinstance(past, Witnessed) and set(past.witnesses).issuperset(witnesses)
+    ]
+    opening = all(world.card(name).place == world.place for name in witnesses)
+    return world.situation if opening else "", *_latest(shared, room)
 
 
 def _latest(lines: list[str], room: int) -> list[str]:
