@@ -1,6 +1,6 @@
 """Run the study story by story, and write each story's bundle as soon as it is finished.
 
-A second actor or a remedy plays the same worlds, and gets bundles of its own beside the plain ones.
+A second run, a second actor or a remedy plays the same worlds, and gets bundles of its own beside the plain ones.
 """
 
 import argparse
@@ -8,7 +8,6 @@ from pathlib import Path
 
 import animask
 from animask.core.file_names import safe_name
-from studies.audition.page import short_name
 
 HERE = Path(__file__).parent
 
@@ -39,13 +38,15 @@ def main() -> None:
     if unknown := [name for name in asked.only if name not in sources]:
         parser.error(f"{asked.study} has no story {unknown[0]!r}. It has {', '.join(map(str, sources))}")
     bundles = asked.bundles or asked.study.parent
-    if model != study.model and bundles.resolve() == asked.study.parent.resolve():
-        parser.error("another --model needs --bundles of its own, or it would write over the study's")
+    foreign = model != study.model or str(asked.actor).startswith("mock:")
+    if foreign and bundles.resolve() == asked.study.parent.resolve():
+        parser.error("another --model, or a mock, needs --bundles of its own, or it would spoil the study's")
 
     given = {"model": model, "runs": asked.runs, "actors": asked.actor, "remedies": asked.remedy}
     changed = {setting: value for setting, value in given.items() if value is not None}
     addition = asked.actor or asked.remedy
-    suffix = f".{safe_name(short_name(addition))}.zip" if addition else ".zip"
+    suffix = f"-{asked.runs}-runs" if asked.runs else ""
+    suffix += f".{safe_name(addition)}.zip" if addition else ".zip"
     for name in asked.only or sources:
         source = sources[name].model_copy(update={"path": asked.texts / Path(sources[name].path).name})
         folder = asked.out / str(name)

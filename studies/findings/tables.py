@@ -159,7 +159,7 @@ def fame(found: Evidence) -> Table:
 
 
 def remedy(found: Evidence) -> Table:
-    for tried in found.results.remedies:
+    for tried in (one for one in found.results.remedies if one.actor == found.plain.actor):
         yield f"On {len(tried.stories)} stories", "Plain", f"With `{tried.remedy}`", "Difference"
         for term in CURVES:
             yield _changed(f"{term.name}, minus the canon's", tried.curves[term.key], "gap")

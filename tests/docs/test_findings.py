@@ -108,8 +108,9 @@ def test_the_larger_studys_bundles_are_real_and_of_its_plan():
     assert all(mark.person for one in found.by_judge.points for mark in one.marks if mark.usable)
 
 
-def test_another_model_cannot_write_over_the_studys_bundles(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["run", str(tmp_path), "--model", "mock:m", "--bundles", str(run.HERE)])
+@pytest.mark.parametrize("flag", ["--model", "--actor"])
+def test_another_model_cannot_write_over_the_studys_bundles(flag, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["run", str(tmp_path), flag, "mock:m", "--bundles", str(run.HERE)])
     with pytest.raises(SystemExit):
         run.main()
     assert "needs --bundles of its own" in capsys.readouterr().err
@@ -131,6 +132,7 @@ def test_a_second_run_actor_and_remedy_join_the_plain_bundle(tmp_path, monkeypat
     call(*common, "--runs", 2)
     first = ids_on("first.csv")
     (bundles / second_labels.FILE).write_text("id,level\n" + "".join(f"{one},hold\n" for one in first))
+    call(*common)
     call(*common, "--actor", "mock:a")
     call(*common, "--remedy", "arc")
 

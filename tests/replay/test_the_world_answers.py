@@ -123,3 +123,15 @@ async def test_a_small_worldkeeper_says_only_whether_an_attempt_works(turn, succ
     read = actor.prompts()[-1]
     assert "gives in" not in read and "pride" not in read
     assert [line for line in ("It works.", "It fails.") if line in read] == told
+
+
+async def test_a_failure_is_told_although_a_minor_character_speaks():
+    world_model = keeper(
+        traits=Traits(probabilities=True),
+        attempt=Reply(text="attempt", probabilities={"attempt": 1.0}),
+        works=Reply(text="blocked", probabilities={"blocked": 1.0}),
+        ruling={"voices": [{"speaker": "Cook", "speech": "Mind the soup."}]},
+    )
+    actor = cast(Mara=[CALL, {"say_aloud": "So."}])
+    await play(harbour(minors=(Minor(name="Cook", place="quay"),)), actor, world_model)
+    assert 'It fails. Cook: "Mind the soup."' in actor.prompts()[-1]

@@ -121,16 +121,46 @@ async def test_one_line_of_speech_shows_that_someone_has_appeared():
     assert "Ivo Brandt" in (await world_of(visit, brief_cast=listed, roles=roles, leads=leads)).names
 
 
-@pytest.mark.parametrize(("odds", "names"), [(0.6, ("Mara", "Ivo", "Tomas")), (0.9, ("Mara", "Ivo"))])
-async def test_someone_who_is_shown_acting_is_dead_only_if_the_model_is_sure(odds, names):
-    def roles(request):
-        dead = odds if "true of Tomas" in text_of(request) else 0
-        return Reply(text="C" if dead else "A", probabilities={"A": 1 - dead, "C": dead})
+async def cast_of(passages, listed, odds, meant="somebody else"):
+    """By a model that is read by its probabilities. `odds` are of the roles of those who are not surely there."""
 
-    listed = {"main_characters": "Mara, Ivo and Tomas"}
-    model = Scripted(traits=Traits(probabilities=True), brief_cast=listed, roles=roles)
-    context = StoryContext(model, "en", 0, EVENING)
-    assert tuple((await find_cast(context, 3, (), BUILDERS["brief"])).names) == names
+    def roles(request):
+        own = odds.get(re.search(r"true of (.+?)\?", text_of(request))[1], {"A": 1.0})
+        return Reply(text=max(own, key=own.get), probabilities=own)
+
+    def tags(request):
+        option = meant if meant in request.options else "somebody else"
+        return Reply(text=option, probabilities={option: 1.0})
+
+    yes = Reply(text="yes", probabilities={"yes": 1.0})
+    script = {"brief_cast": {"main_characters": listed}, "roles": roles, "tags": tags, "leads": yes}
+    model = Scripted(traits=Traits(probabilities=True), false_name=Reply(text="no"), **script)
+    return (await find_cast(StoryContext(model, "en", 0, passages), 4, (), BUILDERS["brief"])).names
+
+
+@pytest.mark.parametrize(
+    ("last", "odds", "played"),
+    [
+        ('"More soup?" said Tomas.', 0.6, True),
+        ('"More soup?" said Tomas.', 0.9, False),
+        ("Tomas died in the night, and so Tomas lay in the parlour.", 0.6, False),
+        ('"More soup?" said Tomas’s widow.', 0.6, False),
+    ],
+)
+async def test_a_doubtful_death_does_not_count_for_someone_who_has_just_spoken(last, odds, played):
+    names = await cast_of((*EVENING, last), "Mara, Ivo and Tomas", {"Tomas": {"A": 1 - odds, "C": odds}})
+    assert ("Tomas" in names) == played
+
+
+async def test_nobody_is_cast_under_both_a_name_and_a_description():
+    names = await cast_of(WAITING, "Mara, Ivo Brandt", {"Ivo Brandt": {"A": 0.7, "B": 0.3}}, "Ivo Brandt")
+    assert names == ["Mara", "The watchman"]
+
+
+async def test_a_nickname_cannot_unmask_someone_who_is_only_talked_about():
+    passages = (WAITING[0], 'Just then Smith came up, and so Smith waited. "Good night," said Smith.')
+    names = await cast_of(passages, "Mara, Ivo Brandt", {"Ivo Brandt": {"B": 1.0}}, "Ivo Brandt")
+    assert names == ["Mara", "Smith"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from animask.core.records import Record
 
-VERSION = 4
+VERSION = 5
 """Of the replay's rules. Raise it when the same replies would give other events."""
 
 

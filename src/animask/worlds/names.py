@@ -144,7 +144,7 @@ def acts(names: Iterable[str], prose: str) -> int:
 def speaks(names: Iterable[str], prose: str) -> bool:
     """Whether `narration` gives a quotation to one of these names, as in `"No," said Mara`."""
     either = "|".join(map(re.escape, names))
-    return bool(re.search(rf'"" +{_VERB} (?:Mrs?\. )?(?:{either})\b', prose, re.IGNORECASE))
+    return bool(re.search(rf'"" +{_VERB} (?:Mrs?\. )?(?:{either})\b(?![\'’]s)', prose, re.IGNORECASE))
 
 
 def descriptions(prose: str) -> list[str]:

@@ -136,7 +136,8 @@ def events_of(state: State, occasion: Occasion, ruling: Ruling, learnt: str) -> 
         for one in ruling.carries
         if one.noticed and not occasion.aside and (heard := state.awake(one.place))
     )
-    said = occasion.attempt or ruled.outcome or voice or ruled.fact or ruled.ended or learnt
+    decided = "succeeded" in ruling.model_fields_set
+    said = decided or ruled.outcome or voice or ruled.fact or ruled.ended or learnt
     return [*entrances, *([ruled] if said else []), *carried]
 
 

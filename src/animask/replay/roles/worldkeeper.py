@@ -46,7 +46,8 @@ class Worldkeeper:
 
     @property
     def _may_ask(self) -> bool:
-        return self.look_up is not None and self.lookups_left > 0
+        """A small one describes no outcome, in which an answer could show."""
+        return self.look_up is not None and self.lookups_left > 0 and not self.model.traits.small
 
     async def must_rule(self, state: State, event: Acted) -> bool:
         """The action could fail, or it is said to people who have no turn of their own to answer in."""

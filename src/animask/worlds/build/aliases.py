@@ -87,15 +87,20 @@ async def with_other_names(people: Sequence[Person], context: StoryContext, show
 
 
 async def with_nicknames(
-    people: Sequence[Person], unlisted: Collection[str], context: StoryContext
+    people: Sequence[Person], unlisted: Collection[str], context: StoryContext, shown: str
 ) -> list[Person]:
-    """A name that the model left off its list may be a nickname of someone on it."""
-    listed = [one for one in people if one.name not in unlisted]
+    """A name that the model left off its list may be a nickname of someone on it.
+
+    Not of someone who is only talked about: a model that knows the book would unmask them.
+    """
+    listed = [
+        one for one in people if one.name not in unlisted and one.appears and mentions(one.names, shown)
+    ]
     others = [one.name for one in people if listed and one.name in unlisted]
     answers = await _who_is_meant(others, listed, context)
     meant = {name: one.name for name in answers for one in listed if answers[name].odds(one.name) >= _SURE}
     return [
-        replace(one, aliases=(*one.aliases, *nicknames), appears=True)
+        replace(one, aliases=(*one.aliases, *nicknames))
         if (nicknames := [name for name in meant if meant[name] == one.name])
         else one
         for one in people

@@ -91,7 +91,7 @@ async def find_cast(context: StoryContext, size: int, speakers: Sequence[str], b
     if cues and names_only:
         living = [_by_cues(person, cues) for person in living]
     elif names_only:
-        living = await _second_look(await with_nicknames(living, unlisted, context), context, shown)
+        living = await _second_look(await with_nicknames(living, unlisted, context, shown), context, shown)
     if not living:
         raise StoryFailed("The world model found nobody to play before the freeze. Try a later --freeze-at.")
 
@@ -162,16 +162,19 @@ async def _living(
     living = []
     for person, answer in zip(people, answers.values(), strict=True):
         # In a story about a death, a small model half believes it of the living.
-        dead = answer.option == "C" and (answer.odds("C") >= _SURE or not _is_shown(person.names, shown))
+        speaks_lately = speaks(person.names, shown[len(shown) // 2 :])
+        dead = answer.option == "C" and (answer.odds("C") >= _SURE or not speaks_lately)
         if dead or (answer.option != "A" and person.name in unlisted):
             continue
         known = _not_unmasked(person, shown, sure=answer.odds("A") >= _SURE)
-        living.append(replace(known, appears=answer.option == "A" or _is_shown(known.names, shown)))
-        # Whoever "the stranger" may be, he is in the story, and is played under that description.
         described = [alias for alias in person.aliases if alias not in known.aliases]
         if described and _is_shown(described, shown):
+            # Whoever "the stranger" may be, he is played under that description, and under no name besides.
             name, *aliases = described
             living.append(Person(tidy(name), tuple(aliases), _introduction(name, context), person.main))
+            living.append(replace(known, main=False, appears=False))
+        else:
+            living.append(replace(known, appears=answer.option == "A" or _is_shown(known.names, shown)))
     return living
 
 
