@@ -175,6 +175,16 @@ async def test_the_line_of_names_is_read_as_a_person_would(line, names):
     assert (await world_of(evening, brief_cast={"main_characters": line})).names == names
 
 
+async def test_a_full_name_that_the_text_gives_in_halves_is_one_person():
+    evening = ('"Come, Lene," said Mr. Venn. "Yes, Piet," said Mrs. Venn, and Mr. Venn rose.',) * 3
+    listed = {"main_characters": "Mrs. Venn, Mr. Piet Venn, Mrs. Lene Venn"}
+    world = await world_of(evening, brief_cast=listed)
+    assert [(card.name, card.aliases) for card in world.cast] == [
+        ("Mrs. Venn", ("Lene",)),
+        ("Mr. Venn", ("Piet",)),
+    ]
+
+
 async def test_where_nobody_is_surely_there_only_one_is_put_on_stage():
     world = await world_of(present=answering(lambda question: "absent"))
     assert [card.name for card in world.cast if card.place == world.place] == ["Mara"]

@@ -207,7 +207,15 @@ def _grounded(
         # A model may lend one person another's surname.
         taken = {word for other in listed if other is not entry for word in own_words(other.name)}
         known = [word for word in name.split() if mentions([word], text) and not own_words(word) & taken]
-        if own_words(" ".join(known)):
+        words = name.split()
+        if (
+            len(words) > 2
+            and not own_words(words[0])
+            and mentions([titled := f"{words[0]} {words[-1]}"], text)
+        ):
+            name = titled  # The narration has Mrs. Venn, and her husband says Lene.
+            aliases += (word for word in words[1:-1] if word in known)
+        elif own_words(" ".join(known)):
             name = " ".join(known)
         elif aliases:
             name = tidy(aliases[0])
