@@ -60,7 +60,7 @@ def small_model():
             return Reply(text=first, probabilities=shares)
         return None
 
-    tasks = dict.fromkeys(("remedy", "confirm", "material"), odds)
+    tasks = dict.fromkeys(("remedy", "confirm", "material", "works"), odds)
     return Scripted(traits=Traits(probabilities=True, steerable=True), otherwise=Mock(), **tasks)
 
 
