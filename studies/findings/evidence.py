@@ -117,8 +117,8 @@ class Evidence:
 
     @classmethod
     def of(cls, folder: Path) -> "Evidence":
-        # The first bundle names the baseline, so those of a second actor or a remedy come last.
-        bundles = sorted(folder.glob("*.zip"), key=lambda path: (len(path.suffixes), path))
+        # The first bundle names the baseline. A second actor or a remedy has a folder of its own.
+        bundles = *sorted(folder.glob("*.zip")), *sorted(folder.glob("*/*.zip"))
         with animask.open_study(*bundles) as rows:
             stories = {story.name: story for story in rows.stories}
             replays = [(row, list(second_labels.actions(row, stories[row.story]))) for row in rows.replays()]

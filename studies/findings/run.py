@@ -1,6 +1,6 @@
 """Run the study story by story, and write each story's bundle as soon as it is finished.
 
-A second run, a second actor or a remedy plays the same worlds, and gets bundles of its own beside the plain ones.
+A second run, a second actor or a remedy plays the same worlds, and gets bundles of its own.
 """
 
 import argparse
@@ -44,9 +44,8 @@ def main() -> None:
 
     given = {"model": model, "runs": asked.runs, "actors": asked.actor, "remedies": asked.remedy}
     changed = {setting: value for setting, value in given.items() if value is not None}
-    addition = asked.actor or asked.remedy
-    suffix = f"-{asked.runs}-runs" if asked.runs else ""
-    suffix += f".{safe_name(addition)}.zip" if addition else ".zip"
+    addition = safe_name(named) if (named := asked.actor or asked.remedy) else ""
+    runs = f"-{asked.runs}-runs" if asked.runs else ""
     for name in asked.only or sources:
         source = sources[name].model_copy(update={"path": asked.texts / Path(sources[name].path).name})
         folder = asked.out / str(name)
@@ -57,8 +56,9 @@ def main() -> None:
         if failed := [replay.error for replay in results.replays if replay.status != "done"]:
             parser.exit(2, f"{name}: {failed[0]}\n")
         # The folder shows only what was last asked of it, and the second labeller needs the text of all.
-        animask.export(folder, format="bundle", out=asked.out / f"{name}{suffix}")
-        animask.export(folder, format="bundle-no-text", out=bundles / f"{name}{suffix}")
+        file = f"{name}{runs}.zip"
+        animask.export(folder, format="bundle", out=asked.out / (f"{addition}--{file}" if addition else file))
+        animask.export(folder, format="bundle-no-text", out=bundles / addition / file)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ _VERB = (
     r"threw|flung|shook|got|held|heard|found|knew|left|met|told|fell|kept|wept|slept|hid|lay|bent|"
     r"swore|broke|caught|brought|wrote|ate|drank|woke|crept|sprang|struck)"
 )
+_SPEECH_TAG = rf'"" +{_VERB} (?:Mrs?\. )?'
+"""In `narration`, what comes before a speaker's name."""
 _LETTER = rf"(?:(?![{HAN}])[^\W_])"
 
 
@@ -137,14 +139,13 @@ def shown_in(text: str, *, script: bool) -> str:
 def acts(names: Iterable[str], prose: str) -> int:
     """How often one of these names is the subject of a verb in `narration`, as a town's seldom is."""
     either = "|".join(map(re.escape, names))
-    pattern = rf'\b(?:{either}) {_VERB}\b|"" +{_VERB} (?:Mrs?\. )?(?:{either})\b'
-    return len(re.findall(pattern, prose, re.IGNORECASE))
+    return len(re.findall(rf"\b(?:{either}) {_VERB}\b|{_SPEECH_TAG}(?:{either})\b", prose, re.IGNORECASE))
 
 
 def speaks(names: Iterable[str], prose: str) -> bool:
     """Whether `narration` gives a quotation to one of these names, as in `"No," said Mara`."""
     either = "|".join(map(re.escape, names))
-    return bool(re.search(rf'"" +{_VERB} (?:Mrs?\. )?(?:{either})\b(?![\'’]s)', prose, re.IGNORECASE))
+    return bool(re.search(rf"{_SPEECH_TAG}(?:{either})\b(?!['’]s)", prose, re.IGNORECASE))
 
 
 def descriptions(prose: str) -> list[str]:

@@ -123,7 +123,7 @@ class Worldkeeper:
         """Shown a whole scene, a small model rules that every attempt fails. So that is asked first, on a few lines."""
         language = state.world.language
         words = prompt_file("replay", "keeper", language)
-        situation, *log = _seen_by(state, occasion.witnesses, self.model.traits.context // 4)
+        situation, *log = prompt.user
         lines = (situation, *state.facts_at(occasion.place), *log[-_LAST_LINES:])
         few = Prompt((words("outcomes"),), ("\n".join(filter(None, lines)),))
         question = Question("outcome", words("outcome"), ("done", "blocked"), begun=True)
