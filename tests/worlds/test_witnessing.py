@@ -388,3 +388,34 @@ async def test_someone_whom_the_story_has_left_behind_for_long_hears_no_more(sil
     model = small("Mara, Ivo, Lene", in_person=says(answer), present=present)
     world = (await frozen_by(model, story)).world
     assert readers(world, "password is marlinspike") == ["Mara", "Ivo", "Lene"][: 2 + hears]
+
+
+@pytest.mark.parametrize("named_again", [False, True])
+async def test_a_doubted_silent_listener_is_kept_only_if_the_story_comes_back_to_her(named_again):
+    story = story_of(
+        *["There sat Mara, Ivo and Lene." + RAIN] * 6,
+        *['"The password is marlinspike," said Mara to Ivo.' + RAIN] * 9,
+        f"Mara looked at {'Lene' if named_again else 'Ivo'}." + RAIN,
+        "At last it ended.",
+    )
+    doubt = Reply(text="no", probabilities={"yes": 0.3, "no": 0.7})
+    world = (await frozen_by(small("Mara, Ivo, Lene", in_person=doubt), story)).world
+    assert ("Lene" in readers(world, "password is marlinspike")) == named_again
+    assert (world.card("Lene").place == world.place) == named_again
+
+
+@pytest.mark.parametrize(("missed", "on_stage"), [(2, True), (3, False)])
+async def test_someone_who_missed_the_last_passages_is_not_put_on_stage(missed, on_stage):
+    story = story_of(
+        *["There sat Mara, Ivo and Lene." + RAIN] * 8,
+        *["Mara and Ivo walked on alone." + RAIN] * missed,
+        "At last it ended.",
+    )
+
+    def witness(request):
+        marked = request.messages[-1].text
+        return says("absent" if marked.endswith("Lene:") and "alone" in marked else "present")
+
+    model = small("Mara, Ivo, Lene", witness=witness)
+    world = (await frozen_by(model, story)).world
+    assert (world.card("Lene").place == world.place) == on_stage

@@ -19,6 +19,7 @@ from animask.worlds.schema import MOST_HOURS, Place, Process, ProcessKind
 
 _LAST_PAGE_TOKENS, _FEW_PAGES_TOKENS = 350, 1500
 _SITUATION_TOKENS, _PLACE_NAME_TOKENS = 60, 12
+_LAST_PASSAGES = 3
 _SURELY_THERE, _STILL_THERE = 0.7, 0.3
 """A small model leans to "present" for anyone who has been named. Less is asked of a witness of the last passage."""
 
@@ -157,8 +158,11 @@ async def _present(witnesses: Witnesses, cast: Cast) -> tuple[str, ...]:
     """Asked of each in turn: told to list them, a small model names only one."""
     context = witnesses.context
     names = [person.name for person in (*cast.played, *cast.minors) if person.appears]
-    if context.model.traits.small:  # A small model marks anyone who is often mentioned as present.
-        names = [name for name in names if witnesses.passages.get(name, True)]
+    if (
+        context.model.traits.small
+    ):  # It calls anyone present who is often mentioned, even after they have gone.
+        end = set(context.shown[-_LAST_PASSAGES:])
+        names = [name for name in names if end.intersection(witnesses.passages.get(name, end))]
     words = context.words("stage")
     questions = [
         Question(f"person{at}", words("present", name=name), ("present", "absent"), begun=True)

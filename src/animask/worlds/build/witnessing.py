@@ -17,7 +17,7 @@ from animask.worlds.names import is_narrator, mentions, narration
 from animask.worlds.schema import Thought, without_thoughts
 
 _MARKS = ("present", "absent")
-_CLEAR, _SURELY_AWAY = 0.7, 0.1
+_CLEAR, _LIKELY, _SURELY_AWAY = 0.7, 0.5, 0.1
 _MOST_RUNS = 80
 
 
@@ -123,7 +123,8 @@ async def _without_long_silences(context: StoryContext, person: Person, marked: 
     """The model misses that the story has moved on without someone, and goes on marking them present.
 
     So a long stretch whose narration never names them is asked about. A short one is not, since the model
-    denies a silent listener as firmly.
+    denies a silent listener as firmly. Whoever is named again after it has the benefit of the doubt, and
+    whoever is not has none: they would be played in the last scene.
     """
     if is_narrator(person.name):
         return marked
@@ -131,20 +132,17 @@ async def _without_long_silences(context: StoryContext, person: Person, marked: 
     def unnamed(number: int) -> bool:
         return number in marked and not mentions(person.names, narration(context.passages[number - 1]))
 
-    async def seen_in(number: int) -> bool:
+    async def odds_in(number: int) -> float:
         question = Question(
             "there", context.words("witnessing")("in_person", name=person.name, number=number)
         )
         answers = await context.up_to(number).insist("in_person", [question])
-        return answers["there"].odds("yes") > _SURELY_AWAY
+        return answers["there"].odds("yes")
 
     stretches = [list(run) for silent, run in groupby(context.shown, unnamed) if silent]
     for stretch in (one for one in stretches if len(one) >= LONG_SILENCE):
-        if not any(
-            await gather(
-                *map(seen_in, (stretch[len(stretch) // 3], stretch[2 * len(stretch) // 3], stretch[-1]))
-            )
-        ):
+        odds = await gather(*(odds_in(stretch[at]) for at in (len(stretch) // 3, 2 * len(stretch) // 3, -1)))
+        if max(odds) <= (_LIKELY if stretch[-1] == context.shown[-1] else _SURELY_AWAY):
             marked = marked - set(stretch)
     return marked
 
