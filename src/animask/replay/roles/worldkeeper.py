@@ -131,9 +131,8 @@ class Worldkeeper:
         if isinstance(found, Unmeasured):
             return found, ""
         succeeded = found.option == "done"
-        ruling, learnt = await self._ruling(
-            state, occasion, prompt.then(words("worked", succeeded=succeeded))
-        )
+        verdict = prompt_file("replay", "lines", language)("worked", succeeded=succeeded)
+        ruling, learnt = await self._ruling(state, occasion, prompt.then(verdict))
         if isinstance(ruling, Unmeasured):
             return ruling, ""
         return ruling.model_copy(update={"succeeded": succeeded}), learnt
