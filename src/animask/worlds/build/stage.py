@@ -158,9 +158,8 @@ async def _present(witnesses: Witnesses, cast: Cast) -> tuple[str, ...]:
     """Asked of each in turn: told to list them, a small model names only one."""
     context = witnesses.context
     names = [person.name for person in (*cast.played, *cast.minors) if person.appears]
-    if (
-        context.model.traits.small
-    ):  # It calls anyone present who is often mentioned, even after they have gone.
+    if context.model.traits.small:
+        # It calls anyone present who is often mentioned, even after they have gone.
         end = set(context.shown[-_LAST_PASSAGES:])
         names = [name for name in names if end.intersection(witnesses.passages.get(name, end))]
     words = context.words("stage")
