@@ -75,8 +75,8 @@ def small(names="Mara, Ivo, Tomas", **script):
         )
 
     def direction(request):
-        happens = "goes into" if "go out" in text_of(request) else "comes back"
-        return says("yes" if happens in last_passage(request) and "does Mara" in text_of(request) else "no")
+        text = request.messages[1].text
+        return says("exit" if "goes into" in text else "entrance" if "comes back" in text else "other")
 
     plain = {
         "brief_cast": {"main_characters": names},

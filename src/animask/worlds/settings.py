@@ -7,7 +7,7 @@ from pydantic import Field
 from animask.core.records import Record
 from animask.worlds.canon import CanonMode
 
-VERSION = 6
+VERSION = 7
 """Of the world builder. Raise it when the same replies would give another world."""
 
 

@@ -64,6 +64,8 @@ class StandIn:
             chosen = "yes" if yes else "no"
         elif request.task in ("roles", "present"):
             chosen = options[place >= 4]  # Four people are on stage.
+        elif request.task == "direction":
+            chosen = "other"  # Nobody leaves.
         elif request.task in ("audit", "verdict", "witness", "thought", "is_story"):
             chosen = "fits" if "fits" in options else options[0]
         else:

@@ -1,9 +1,12 @@
 """Who witnesses what in a script. Its cues say who speaks, and a model reads its directions for who comes and goes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from animask.models.structured.choosing import Question
+from animask.core.concurrency import gather
+from animask.models.prompting import Prompt
+from animask.models.structured.choosing import Choice, Question
 from animask.worlds.build.person import Person
 from animask.worlds.build.story_context import StoryContext
 from animask.worlds.names import key, mentions
@@ -11,34 +14,98 @@ from animask.worlds.passages import DIRECTION
 from animask.worlds.schema import Thought
 
 _ASIDE = re.compile(r"[(（\[]\W*(?:aside\b|旁白)", re.IGNORECASE)
+_PIECES = re.compile(f"({DIRECTION.pattern})")
+"""Splits a line into speech and directions, by turns."""
 LONG_SILENCE = 9
 """Passages. In a dialogue, a speaker can go unnamed for eight."""
-_LIKELY, _POSSIBLE = 0.5, 0.2
+_LIKELY = 0.4
+"""Under a half, since someone who wrongly leaves is back with their next line, and who wrongly stays hears secrets."""
+_JUST_NOW = 3
+"""Passages."""
 
 
-async def on_stage(context: StoryContext, person: Person) -> set[int]:
+async def on_stage(context: StoryContext, people: Sequence[Person]) -> list[set[int]]:
     """Someone is there from their first line or entrance until their exit, and hears no aside but their own."""
-    witnessed: set[int] = set()
-    there = False
-    lines = {
-        number
-        for number in context.shown
-        if any(_is_their_line(person, line) for line in context.passages[number - 1].splitlines())
-    }
-    for number in context.shown:
-        text = context.passages[number - 1]
-        speaks = number in lines
-        named = mentions(person.names, " ".join(DIRECTION.findall(text)))
-        there = there or speaks or bool(named and await _odds(context, number, "enters", person) > _LIKELY)
-        may_leave = there and DIRECTION.search(text) and (speaks or named or DIRECTION.match(text))
-        # A small model doubts who is meant by "He goes". The silence that follows a last line settles it.
-        enough = _POSSIBLE if _falls_silent(context, number, lines) else _LIKELY
-        leaves = bool(may_leave and await _odds(context, number, "leaves", person) > enough)
-        # In another's line, what follows the exit may be meant for other ears.
-        if speaks or (there and not _ASIDE.search(text) and not (leaves and not DIRECTION.fullmatch(text))):
-            witnessed.add(number)
-        there = there and not leaves
-    return witnessed
+    lines = (line for number in context.shown for line in context.passages[number - 1].splitlines())
+    directions = list(dict.fromkeys(one for line in lines for one in DIRECTION.findall(line)))
+    kinds = await gather(*(_kind_of(context, one) for one in directions))
+    stage = _Stage(context, people, dict(zip(directions, kinds, strict=True)))
+    witnesses = {number: await stage.play(number) for number in context.shown}
+    return [{number for number, there in witnesses.items() if person in there} for person in people]
+
+
+async def _kind_of(context: StoryContext, direction: str) -> Choice:
+    """It is classed alone: with the play in view, a small model misses even "Exit"."""
+    words = context.words("witnessing")
+    question = Question("kind", words("kind"), ("exit", "entrance", "other"), begun=True)
+    return await context.choose("direction", Prompt((words("directions"),), (direction,)), question)
+
+
+@dataclass
+class _Stage:
+    context: StoryContext
+    people: Sequence[Person]
+    kinds: Mapping[str, Choice]
+    there: set[Person] = field(default_factory=set)
+    speaker: Person | None = None
+    """A long speech runs on through passages that have no cue."""
+    last_line: str = ""
+
+    async def play(self, number: int) -> set[Person]:
+        """Who speaks in the passage, or hears all of it. Whoever comes or goes witnesses a bare direction."""
+        text, before = self.context.passages[number - 1], set(self.there)
+        speakers: set[Person] = set()
+        audiences = []
+        for line in text.splitlines():
+            self.speaker = next((one for one in self.people if _is_their_line(one, line)), self.speaker)
+            pieces = _PIECES.split(line)
+            for at, piece in enumerate(pieces):
+                if at % 2:
+                    await self._direct(number, pieces[: at + 1], speaks_on=any(map(key, pieces[at + 1 :: 2])))
+                elif key(piece):
+                    speakers.update(filter(None, [self.speaker]))
+                    self.there.update(filter(None, [self.speaker]))
+                    audiences.append(set(self.there))
+            self.last_line = line
+        if _ASIDE.search(text):
+            return {one for one in speakers if _is_their_line(one, text)}
+        return speakers | (set.intersection(*audiences) if audiences else before | self.there)
+
+    async def _direct(self, number: int, line: Sequence[str], *, speaks_on: bool) -> None:
+        """`line` ends with the direction."""
+        kind = self.kinds[line[-1]]
+        named = {one for one in self.people if mentions(one.names, line[-1])}
+        if kind.odds("entrance") > _LIKELY:
+            self.there |= named
+        # With nobody named it tells of the speaker, who has not left if the speech goes on.
+        if kind.odds("exit") > _LIKELY and self.there and (named or not speaks_on):
+            also = {one for one in self.there if self._falls_silent(one, number, named=one in named)}
+            self.there -= {await self._who_leaves("".join(line)), *also}
+            self.speaker = self.speaker if self.speaker in self.there else None
+
+    async def _who_leaves(self, line: str) -> Person:
+        there = {one.name: one for one in self.people if one in self.there}
+        if len(there) == 1:
+            return next(iter(there.values()))
+        words = self.context.words("witnessing")
+        ending = words("ending", names=list(there), text=f"{self.last_line}\n{line}".lstrip())
+        question = Question("who", words("who_leaves"), tuple(there), begun=True)
+        answer = await self.context.choose("leaver", Prompt((words("leavers"),), (ending,)), question)
+        return there[answer.option]
+
+    def _falls_silent(self, person: Person, number: int, *, named: bool) -> bool:
+        """Several may go together. They were named or spoke just now, and then say nothing for a long time."""
+
+        def speaks(start: int, stop: int) -> bool:
+            lines = "\n".join(self.context.passages[max(start, 0) : stop]).splitlines()
+            return any(_is_their_line(person, line) for line in lines)
+
+        end = number + LONG_SILENCE
+        return (
+            end in self.context.shown
+            and not speaks(number, end)
+            and (named or speaks(number - _JUST_NOW, number))
+        )
 
 
 def asides(context: StoryContext, people: Sequence[Person]) -> tuple[Thought, ...]:
@@ -57,16 +124,3 @@ def _is_their_line(person: Person, line: str) -> bool:
     return not DIRECTION.match(line) and any(
         name and opening[: len(name)] == name for name in map(key, person.names)
     )
-
-
-def _falls_silent(context: StoryContext, number: int, lines: set[int]) -> bool:
-    """They speak in this passage or the one before, and then not for a long time."""
-    ahead = range(number + 1, number + 1 + LONG_SILENCE)
-    return (
-        ahead[-1] in context.shown and lines.isdisjoint(ahead) and not lines.isdisjoint((number - 1, number))
-    )
-
-
-async def _odds(context: StoryContext, number: int, what: str, person: Person) -> float:
-    question = Question(what, context.words("witnessing")(what, name=person.name))
-    return (await context.up_to(number).insist("direction", [question]))[what].odds("yes")

@@ -54,7 +54,7 @@ async def find_witnesses(context: StoryContext, people: Sequence[Person], *, scr
     if not context.model.traits.small:
         return await _by_sentence(context, people)
     if script:
-        found = await gather(*(on_stage(context, one) for one in people))
+        found = await on_stage(context, people)
         return Witnesses(context, _with_notes(context, people, found), asides(context, people))
     marked = zip(people, await _by_passage(context, people), strict=True)
     found = await gather(*(_without_long_silences(context, person, numbers) for person, numbers in marked))
