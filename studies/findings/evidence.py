@@ -11,7 +11,7 @@ from animask.measures.decisions.conduct import conduct_of
 from animask.measures.decisions.figures import QUANTITIES, decision_tallies, decisions_of
 from animask.measures.decisions.metrics import DecisionFigures
 from animask.measures.decisions.points import Columns, Mark, Point
-from animask.measures.decisions.records import LEVELS, Arm, Level
+from animask.measures.decisions.records import LEVELS, Arm, Implied, Level
 from animask.outputs.tables.label_sheet import read_sheet
 from animask.results.computing import results_of
 from animask.results.records import ConditionResult, Results
@@ -20,7 +20,7 @@ from animask.stats.figure import SHARE, Figure
 from animask.stats.intervals import Resampling
 from animask.stats.tally import Tally, by_story, estimate
 from animask.storage.rows import Condition
-from studies.findings import second_labels
+from studies.findings import second_labels, second_sets
 
 FAMOUS = (
     "after-twenty-years",
@@ -112,6 +112,8 @@ class Evidence:
     results: Results
     points: dict[Condition, tuple[Point, ...]]
     """Where a person's label would be, each action has the second labeller's."""
+    second_sets: tuple[Implied | None, ...]
+    """For each point of the plain actor, the second labeller's accepted set."""
     twice_labelled: tuple[tuple[str, Level, Level], ...]
     """The story, the judge's level and the second labeller's. A draw that two conditions share counts once."""
 
@@ -137,7 +139,10 @@ class Evidence:
             for one in own
             if one.id in levels
         }
-        return cls(results, points, tuple(both.values()))
+        given = second_sets.read(folder / second_sets.FILE) if (folder / second_sets.FILE).exists() else {}
+        plain = (row for row, _ in replays if row.condition == results.conditions[0].condition)
+        sets = tuple(given.get(name) for row in plain for name, _ in second_sets.points(row))
+        return cls(results, points, sets, tuple(both.values()))
 
     @property
     def plain(self) -> ConditionResult:
@@ -150,6 +155,18 @@ class Evidence:
     @property
     def by_second(self) -> Labelled:
         return self.by_judge.relabelled
+
+    @cached_property
+    def by_second_alone(self) -> Labelled:
+        """With the second labeller's accepted sets too. A point without one counts as unmeasured."""
+        return Labelled(
+            tuple(
+                replace(
+                    point, implied=Mark(own.level if own else "unreadable"), also=own.also if own else None
+                )
+                for point, own in zip(self.by_second.points, self.second_sets, strict=True)
+            )
+        )
 
 
 def _accepted(point: Point) -> tuple[str | None, ...]:

@@ -18,6 +18,7 @@ from studies.findings.evidence import FAMOUS, Evidence, Labelled, share
 Table = Iterator[Sequence[object]]
 
 _LABELLERS = ("Judge", "Second labeller")
+_ALONE = "… with its own sets"
 
 
 def stories(found: Evidence) -> Table:
@@ -85,32 +86,35 @@ def presence(found: Evidence) -> Table:
 
 
 def decisions(found: Evidence) -> Table:
-    both = found.by_judge.decisions, found.by_second.decisions
-    yield f"At {both[0].points} points", *_LABELLERS, "The paper's six actors"
+    each = [one.decisions for one in (found.by_judge, found.by_second, found.by_second_alone)]
+    yield f"At {each[0].points} points", *_LABELLERS, _ALONE, "The paper's six actors"
     for term in DECISIONS:
         published = " to ".join(number(limit, term.unit) for limit in paper.RANGES.get(term.key, ()))
         yield (
             term.name,
-            *(with_interval(getattr(one, term.key), term.unit) for one in both),
+            *(with_interval(getattr(one, term.key), term.unit) for one in each),
             published or MISSING,
         )
 
 
 def arms(found: Evidence) -> Table:
-    yield "Fresh draws", "Arm", *_LABELLERS
+    yield "Fresh draws", "Arm", *_LABELLERS, _ALONE
     for name, figure in (
         ("Inside the accepted set", Labelled.inside),
         ("Inside the set of a point from another story", Labelled.inside_another_set),
         ("Of those outside, tamer than the set", Labelled.misses_below),
     ):
         for arm in ARMS:
-            both = figure(found.by_judge, arm), figure(found.by_second, arm)
-            yield name, arm, *(with_interval(one, "share") for one in both)
+            each = (figure(one, arm) for one in (found.by_judge, found.by_second, found.by_second_alone))
+            yield name, arm, *(with_interval(one, "share") for one in each)
 
 
 def levels(found: Evidence) -> Table:
     yield "Source", "Labelled by", *LEVELS
-    sources = [("Implied by the persona", _LABELLERS[0], found.plain.decisions.implied)]
+    sources = [
+        ("Implied by the persona", by, one.decisions.implied)
+        for by, one in zip(_LABELLERS, (found.by_judge, found.by_second_alone), strict=True)
+    ]
     if found.plain.authors_choices:
         sources.append(("The authors' own choices", _LABELLERS[0], found.plain.authors_choices.author))
     for by, one in zip(_LABELLERS, (found.by_judge.decisions, found.by_second.decisions), strict=True):
