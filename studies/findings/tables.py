@@ -36,14 +36,24 @@ def stories(found: Evidence) -> Table:
 
 
 def agreement(found: Evidence) -> Table:
-    both = found.twice_labelled
+    return _confusion(found.twice_labelled, "actions")
+
+
+def sets(found: Evidence) -> Table:
+    """By the level that each put first."""
+    pairs = zip(found.by_judge.points, found.second_sets, strict=True)
+    return _confusion([(one.story, one.implied.level, own.level) for one, own in pairs if own], "points")
+
+
+def _confusion(both: Sequence[tuple[str, str, str]], items: str) -> Table:
+    """From each item's story, the judge's level and the second labeller's."""
     yield "Second labeller (rows), judge (columns)", *LEVELS, "The same"
     for level in LEVELS:
         judged = [first for _, first, second in both if second == level]
         yield level, *map(judged.count, LEVELS), f"{judged.count(level)} of {len(judged)}"
     same = share([(story, first == second) for story, first, second in both])
     judged = [first for _, first, _ in both]
-    yield f"All {len(both)} actions", *map(judged.count, LEVELS), with_interval(same, "share")
+    yield f"All {len(both)} {items}", *map(judged.count, LEVELS), with_interval(same, "share")
 
 
 def curves(found: Evidence) -> Table:
@@ -148,18 +158,11 @@ def _how_far(net_effect: Figure, level: Figure, cross_kept: Figure) -> Sequence[
 
 
 def fame(found: Evidence) -> Table:
-    """Without intervals, which take five stories a side."""
     obscure = [story.name for story in found.results.stories if story.name not in FAMOUS]
-    yield "Famous / obscure", *_LABELLERS
+    yield "By the second labeller", "Famous", "Obscure"
+    groups = [found.by_second.only(group).decisions for group in (FAMOUS, obscure)]
     for term in (TERMS[key] for key in ("adherence", "default_inside", "net_effect", "net_shift")):
-        cells = (
-            " / ".join(
-                number(getattr(by.only(group).decisions, term.key).value, term.unit)
-                for group in (FAMOUS, obscure)
-            )
-            for by in (found.by_judge, found.by_second)
-        )
-        yield term.name, *cells
+        yield term.name, *(with_interval(getattr(one, term.key), term.unit) for one in groups)
 
 
 def remedy(found: Evidence) -> Table:
@@ -220,5 +223,6 @@ TABLES: Mapping[str, Callable[[Evidence], Table]] = {
         fame,
         recall,
         agreement,
+        sets,
     )
 }

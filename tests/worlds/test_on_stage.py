@@ -58,3 +58,7 @@ async def test_a_line_without_a_cue_does_not_bring_back_whoever_has_left():
 )
 async def test_a_second_person_goes_too_if_a_long_silence_follows(rest, hearers):
     assert (await witnesses("[They go out.]", *rest))[1] == hearers
+
+
+async def test_an_exit_that_ends_a_speech_and_names_nobody_is_the_speakers():
+    assert await witnesses("TOMAS. I will hear no more. [Exit.]", ALONE, leaver="Ivo") == ["MIT", "MI"]

@@ -77,10 +77,11 @@ class _Stage:
         named = {one for one in self.people if mentions(one.names, line[-1])}
         if kind.odds("entrance") > _LIKELY:
             self.there |= named
-        # With nobody named it tells of the speaker, who has not left if the speech goes on.
+        # In a speech and with nobody named, it tells of the speaker, who has not left if the speech goes on.
         if kind.odds("exit") > _LIKELY and self.there and (named or not speaks_on):
             also = {one for one in self.there if self._falls_silent(one, number, named=one in named)}
-            self.there -= {await self._who_leaves("".join(line)), *also}
+            own = self.speaker if key(line[0]) and not named else None
+            self.there -= {own or await self._who_leaves("".join(line)), *also}
             self.speaker = self.speaker if self.speaker in self.there else None
 
     async def _who_leaves(self, line: str) -> Person:
