@@ -421,11 +421,12 @@ async def test_someone_who_missed_the_last_passages_is_not_put_on_stage(missed, 
     assert (world.card("Lene").place == world.place) == on_stage
 
 
-async def test_someone_who_is_called_absent_is_not_put_on_stage_for_being_marked_to_the_end():
+@pytest.mark.parametrize(("odds", "on_stage"), [(0.34, False), (0.48, True)])
+async def test_a_witness_of_the_last_passage_stays_on_stage_unless_plainly_called_absent(odds, on_stage):
     def present(request):
-        doubt = Reply(text="absent", probabilities={"present": 0.34, "absent": 0.66})
+        doubt = Reply(text="absent", probabilities={"present": odds, "absent": 1 - odds})
         return doubt if "Lene" in request.messages[-1].text else says("present")
 
     story = story_of(*["There sat Mara, Ivo and Lene." + RAIN] * 8, "At last it ended.")
     world = (await frozen_by(small("Mara, Ivo, Lene", present=present), story)).world
-    assert [card.name for card in world.cast if card.place == world.place] == ["Mara", "Ivo"]
+    assert (world.card("Lene").place == world.place) == on_stage

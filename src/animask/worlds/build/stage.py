@@ -20,8 +20,12 @@ from animask.worlds.schema import MOST_HOURS, Place, Process, ProcessKind
 _LAST_PAGE_TOKENS, _FEW_PAGES_TOKENS = 350, 1500
 _SITUATION_TOKENS, _PLACE_NAME_TOKENS = 60, 12
 _LAST_PASSAGES = 3
-_SURELY_THERE = 0.7
-"""A small model leans to "present" for anyone who has been named."""
+_SURELY_THERE, _STILL_THERE = 0.7, 0.4
+"""A small model leans to "present" for anyone who has been named, but doubts a silent listener.
+
+So less is asked of a witness of the last passage. That bar rests on two cases: a listener who got 0.48, and
+a man left behind who got 0.34.
+"""
 
 
 class _Place(Shape):
@@ -171,7 +175,8 @@ async def _present(witnesses: Witnesses, cast: Cast) -> tuple[str, ...]:
     if questions and not answers:
         raise StoryFailed("The world model did not say who is present at the freeze. Try another --seed.")
     odds = {name: answer.odds("present") for name, answer in zip(names, answers.values(), strict=True)}
-    there = tuple(name for name in odds if odds[name] >= _SURELY_THERE)
+    last = [name for name, numbers in witnesses.passages.items() if len(context.passages) in numbers]
+    there = tuple(name for name in odds if odds[name] >= (_STILL_THERE if name in last else _SURELY_THERE))
     # The first round needs somebody to play it.
     return (
         there
