@@ -60,5 +60,11 @@ async def test_a_second_person_goes_too_if_a_long_silence_follows(rest, hearers)
     assert (await witnesses("[They go out.]", *rest))[1] == hearers
 
 
-async def test_an_exit_that_ends_a_speech_and_names_nobody_is_the_speakers():
-    assert await witnesses("TOMAS. I will hear no more. [Exit.]", ALONE, leaver="Ivo") == ["MIT", "MI"]
+@pytest.mark.parametrize("leaving", [("TOMAS. No more. [Exit.]",), ("TOMAS. No more.", "[He goes.]")])
+async def test_an_exit_that_names_nobody_is_the_last_speakers(leaving):
+    assert (await witnesses(*leaving, ALONE, leaver="Ivo"))[-1] == "MI"
+
+
+@pytest.mark.parametrize(("leaver", "hearers"), [("Ivo", "MT"), ("Tomas", "MI")])
+async def test_the_model_says_whether_the_speaker_or_the_one_named_has_left(leaver, hearers):
+    assert (await witnesses("TOMAS. No more. [Nods to IVO, who goes.]", ALONE, leaver=leaver))[-1] == hearers

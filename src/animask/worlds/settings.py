@@ -7,7 +7,7 @@ from pydantic import Field
 from animask.core.records import Record
 from animask.worlds.canon import CanonMode
 
-VERSION = 8
+VERSION = 9
 """Of the world builder. Raise it when the same replies would give another world."""
 
 

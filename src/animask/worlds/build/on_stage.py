@@ -77,22 +77,23 @@ class _Stage:
         named = {one for one in self.people if mentions(one.names, line[-1])}
         if kind.odds("entrance") > _LIKELY:
             self.there |= named
-        # In a speech and with nobody named, it tells of the speaker, who has not left if the speech goes on.
-        if kind.odds("exit") > _LIKELY and self.there and (named or not speaks_on):
+        # With nobody named it tells of the last speaker, who has not left if the speech goes on.
+        if kind.odds("exit") > _LIKELY and (named or not speaks_on):
             also = {one for one in self.there if self._falls_silent(one, number, named=one in named)}
-            own = self.speaker if key(line[0]) and not named else None
-            self.there -= {own or await self._who_leaves("".join(line)), *also}
+            meant = [one for one in self.people if one in named or one == self.speaker]
+            self.there -= {*await self._who_leaves(meant, "".join(line)), *also}
             self.speaker = self.speaker if self.speaker in self.there else None
 
-    async def _who_leaves(self, line: str) -> Person:
-        there = {one.name: one for one in self.people if one in self.there}
-        if len(there) == 1:
-            return next(iter(there.values()))
+    async def _who_leaves(self, meant: Sequence[Person], line: str) -> Sequence[Person]:
+        """Asked only if a name leaves a doubt. Of "He goes", a small model picks whoever did not just speak."""
+        if len(meant) < 2:
+            return meant
+        names = [one.name for one in meant]
         words = self.context.words("witnessing")
-        ending = words("ending", names=list(there), text=f"{self.last_line}\n{line}".lstrip())
-        question = Question("who", words("who_leaves"), tuple(there), begun=True)
+        ending = words("ending", names=names, text=f"{self.last_line}\n{line}".lstrip())
+        question = Question("who", words("who_leaves"), tuple(names), begun=True)
         answer = await self.context.choose("leaver", Prompt((words("leavers"),), (ending,)), question)
-        return there[answer.option]
+        return [meant[names.index(answer.option)]]
 
     def _falls_silent(self, person: Person, number: int, *, named: bool) -> bool:
         """Several may go together. They were named or spoke just now, and then say nothing for a long time."""
