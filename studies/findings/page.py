@@ -28,8 +28,12 @@ def _bare_page() -> str:
 
 def figures(found: Evidence) -> dict[str, str]:
     """SVG, by file name."""
-    labelled = {"judge": found.by_judge.decisions, "second labeller": found.by_second.decisions}
-    rows = [charts.ChartRow(f"By the {by}", one.efficacy, one.noise_floor) for by, one in labelled.items()]
+    labelled = {
+        "By the judge": found.by_judge.decisions,
+        "By the second labeller": found.by_second.decisions,
+        "… with its own sets": found.by_second_alone.decisions,
+    }
+    rows = [charts.ChartRow(by, one.efficacy, one.noise_floor) for by, one in labelled.items()]
     efficacy = partial(
         charts.forest,
         rows,

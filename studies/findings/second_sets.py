@@ -6,6 +6,7 @@ what was played at an earlier one, so they are on different sheets: give each sh
 
 import argparse
 import csv
+import io
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
@@ -21,6 +22,7 @@ from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
 from animask.replay.view import view_of
 from animask.storage.rows import ReplayRow
+from animask.stories.decoding import text_and_warnings
 from animask.worlds.passages import last_that_fit
 from animask.worlds.schema import World
 
@@ -44,9 +46,10 @@ def points(row: ReplayRow) -> Iterator[tuple[str, DecisionPoint]]:
 
 
 def read(path: Path) -> dict[str, Implied]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = [[row.get(name) or "" for name in _ANSWERS] for row in csv.DictReader(file)]
-    if wrong := [row for row in rows if (row[1], row[2]) not in _SETS]:
+    text, _ = text_and_warnings(path.read_bytes())
+    found = csv.DictReader(io.StringIO(text, newline=""))
+    rows = [[(row.get(name) or "").strip().lower() for name in _ANSWERS] for row in found]
+    if wrong := [row for row in rows if not row[0] or (row[1], row[2]) not in _SETS]:
         raise animask.InputError(
             f"{path} has the row {wrong[0]}. Each needs an id, a level ({', '.join(LEVELS)}), and under "
             "`also` a neighbouring level or nothing."

@@ -141,7 +141,8 @@ def audition(found: Evidence) -> Table:
     """The free answers are as the second labeller read them."""
     yield "Model", "Measured by", "Net effect", "Mean level without a persona", "Cross kept"
     model = auditions.short_name(found.plain.actor)
-    for name, by in zip(_LABELLERS, (found.by_judge, found.by_second), strict=True):
+    each = found.by_judge, found.by_second, found.by_second_alone
+    for name, by in zip((*_LABELLERS, "Second labeller with its own sets"), each, strict=True):
         figures = by.decisions.net_effect, by.default_level, by.decisions.cross_kept
         yield model, f"These replays, {name.lower()}", *_how_far(*figures)
     board = auditions.leaderboard()

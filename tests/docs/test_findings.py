@@ -1,5 +1,6 @@
 """docs/findings.md says what the committed bundles hold."""
 
+import csv
 import re
 import sys
 import zipfile
@@ -9,12 +10,12 @@ from support.studies import story
 
 import animask
 from animask.measures.decisions.points import Mark, Point
-from studies.findings import page, run, second_labels
+from studies.findings import page, run, second_labels, second_sets
 from studies.findings.evidence import FAMOUS, Evidence, Labelled
 
-SIXTEEN = page.HERE.with_name("sixteen")
-BUNDLES = sorted((*page.HERE.glob("*.zip"), *SIXTEEN.glob("*.zip")))
-SOURCES = animask.Study.from_file(page.HERE / "study.toml").sources
+BUNDLES = sorted(page.HERE.rglob("*.zip"))
+PLAN = animask.Study.from_file(page.HERE / "study.toml")
+SOURCES = PLAN.sources
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,8 @@ def test_the_figures_say_what_the_bundles_do(found):
 
 def test_the_bundles_are_the_whole_study_and_a_real_one(found):
     results = found.results
-    assert {one.name for one in results.stories} == {source.name for source in SOURCES}
+    assert {one.name for one in results.stories} == {source.name for source in SOURCES} > set(FAMOUS)
+    assert results.design.sizes.replay.rounds == PLAN.rounds and all(found.second_sets)
     assert not results.rehearsal and {replay.status for replay in results.replays} == {"done"}
     assert all(
         mark.person for own in found.points.values() for one in own for mark in one.marks if mark.usable
@@ -93,19 +95,31 @@ def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_lab
     assert relabelled.arms["default"].shares["hold"] == relabelled.played.shares["hold"] == 1
     assert (relabelled.net_shift.value, relabelled.unmeasured) == (0, 0)
 
+    sheets = tmp_path / "sheets"
+    monkeypatch.setattr(sys, "argv", ["sets", str(tmp_path / f"out/{source.name}.zip"), "--out", str(sheets)])
+    second_sets.main()
+    rows = [list(csv.DictReader(one.read_text("utf-8").splitlines())) for one in sheets.iterdir()]
+    assert len(rows) == relabelled.points > 1 and {len(own) for own in rows} == {1}
+    assert all(own[0]["whose turn"] in own[0]["persona"] and not own[0]["level"] for own in rows)
+    _, *rest = (own[0]["id"] for own in rows)
+    (tmp_path / "bundles" / second_sets.FILE).write_text(
+        "id,level,also\n" + "".join(f"{one},press,hold\n" for one in rest)
+    )
+    alone = Evidence.of(tmp_path / "bundles").by_second_alone.decisions
+    assert (alone.adherence.value, alone.unmeasured, alone.implied.counts["press"]) == (1, 1, len(rest))
+
     manual = page.PAGE.read_bytes()
     monkeypatch.setattr(sys, "argv", ["page", "--bundles", str(tmp_path / "bundles")])
     page.main()
-    assert "| With `arc` |" in (tmp_path / "bundles/findings.md").read_text("utf-8")
+    assert "| Net effect |" in (tmp_path / "bundles/findings.md").read_text("utf-8")
     assert page.PAGE.read_bytes() == manual
 
 
-def test_the_larger_studys_bundles_are_real_and_of_its_plan():
-    found, plan = Evidence.of(SIXTEEN), animask.Study.from_file(SIXTEEN / "study.toml")
-    assert {one.name for one in found.results.stories} <= {source.name for source in plan.sources}
-    assert {source.name for source in plan.sources} > set(FAMOUS)
-    assert not found.results.rehearsal and found.results.design.sizes.replay.rounds == plan.rounds
-    assert all(mark.person for one in found.by_judge.points for mark in one.marks if mark.usable)
+@pytest.mark.parametrize("row", ["set-1,hold,cross", "set-1,,", "set-1,bold,"])
+def test_a_set_that_is_not_a_level_and_its_neighbour_is_refused(row, tmp_path):
+    (path := tmp_path / second_sets.FILE).write_text(f"id,level,also\n{row}\n")
+    with pytest.raises(animask.InputError, match="set-1"):
+        second_sets.read(path)
 
 
 @pytest.mark.parametrize("flag", ["--model", "--actor"])
@@ -127,7 +141,7 @@ def test_a_second_run_actor_and_remedy_join_the_plain_bundle(tmp_path, monkeypat
 
     source, out, bundles = SOURCES[0], tmp_path / "out", tmp_path / "bundles"
     story(tmp_path, source.path.stem)
-    where = "--study", SIXTEEN / "study.toml", "--out", out, "--bundles", bundles
+    where = "--out", out, "--bundles", bundles
     common = run, tmp_path, "--only", source.name, "--model", "mock:m", *where
     call(*common, "--runs", 2)
     first = ids_on("first.csv")
