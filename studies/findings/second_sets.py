@@ -7,6 +7,7 @@ what was played at an earlier one, so they are on different sheets: give each sh
 import argparse
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
@@ -31,7 +32,7 @@ FILE = "second-sets.csv"
 _TOKENS_OF_STORY = 800
 _ANSWERS = ("id", "level", "also")
 _SHOWN = ("whose turn", "persona", "what they know", "what has happened since")
-_SETS = {
+_SETS: dict[tuple[str, str], Implied] = {
     (level, also or ""): Implied(level=level, also=also)
     for level in LEVELS
     for also in (None, *adjacent(level))
@@ -47,8 +48,12 @@ def points(row: ReplayRow) -> Iterator[tuple[str, DecisionPoint]]:
 
 def read(path: Path) -> dict[str, Implied]:
     text, _ = text_and_warnings(path.read_bytes())
-    found = csv.DictReader(io.StringIO(text, newline=""))
-    rows = [[(row.get(name) or "").strip().lower() for name in _ANSWERS] for row in found]
+    commas = io.StringIO(re.sub(r"[;\t]", ",", text.lower()), newline="")
+    lines = ([cell.strip() for cell in line] for line in csv.reader(commas))
+    header, *rest = [line for line in lines if any(line)] or [[]]
+    if tuple(header[:3]) != _ANSWERS:
+        raise animask.InputError(f"{path} must begin with the headings {', '.join(_ANSWERS)}.")
+    rows = [[*line, "", ""][:3] for line in rest]
     if wrong := [row for row in rows if not row[0] or (row[1], row[2]) not in _SETS]:
         raise animask.InputError(
             f"{path} has the row {wrong[0]}. Each needs an id, a level ({', '.join(LEVELS)}), and under "
