@@ -9,6 +9,7 @@ from support.stories import story_of
 from animask.core.errors import StoryFailed
 from animask.mock.model import Mock
 from animask.models.model import Reply, Traits
+from animask.models.prompting import prompt_file
 from animask.replay.roles.acting import act_prompt
 from animask.replay.settings import ReplaySettings
 from animask.replay.state import State
@@ -330,6 +331,12 @@ async def test_a_name_that_only_the_narration_gives_is_kept_from_a_stranger(tmp_
     assert not [asked for asked in model.prompts("names") if 'name "Mara"' in asked]
     write_world(frozen, tmp_path / "world.yaml")
     assert read_world(tmp_path / "world.yaml").world == frozen.world
+
+
+def test_strangers_are_told_apart_by_labels_that_end_no_sentence():
+    labels = [prompt_file("worlds", "cast", "en")("stranger", number=number) for number in range(1, 13)]
+    assert labels[:2] == ["the stranger", "the second stranger"] and len(set(labels)) == 12
+    assert all(re.fullmatch(r"\w+( \w+)+", label) for label in labels)
 
 
 def test_hiding_a_name_takes_its_short_forms_and_spares_a_relative():
