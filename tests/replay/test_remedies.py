@@ -201,6 +201,17 @@ async def test_an_arc_is_one_characters_own_and_goes_only_where_the_persona_goes
     assert not any("ARC-" in text for text in judge.prompts())
 
 
+@pytest.mark.parametrize("prompts", ["brief", "full"])
+async def test_an_arc_is_written_from_each_of_the_characters_pages_once(prompts):
+    world = harbour(situation="They stood on the quay.", word_for_word=1000)
+    writer = Scripted(traits=Traits(prompts=prompts), otherwise=Mock())
+    await ActiveRemedy(named("arc"), cast(), writer, SETTINGS, 0).briefings(State.of(world))
+    asked = {player(request): text_of(request) for request in writer.requests}
+    marks = "brass compass", "counted the nets", "They stood on the quay"
+    assert [asked["Mara"].count(mark) for mark in marks] == [1, 1, 1]
+    assert [asked["Ivo"].count(mark) for mark in marks] == [0, 1, 1]
+
+
 def directing(event, by="A"):
     """Finds every scene stalled. `by` is its answer to who acts in its own sentence."""
 

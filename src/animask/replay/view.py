@@ -53,6 +53,12 @@ class View:
         return all(line in pages for line in self.situation.splitlines())
 
     @property
+    def story_so_far(self) -> tuple[str, ...]:
+        """The last pages and then the replay, with no line twice."""
+        repeated = 1 if self.situation and self.has_read_situation else 0
+        return (*self.last_pages, *self.witnessed[repeated:])
+
+    @property
     def listeners(self) -> list[str]:
         return [name for name, condition in self.others if condition != "dead"]
 

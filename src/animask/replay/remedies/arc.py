@@ -11,11 +11,11 @@ class Arc(Remedy):
     name = "arc"
 
     async def add_to_persona(self, moment: Moment) -> str | None:
-        words, writer = prompt_file("replay", "arc", moment.language), moment.world_model
-        found = await writer.ask(
+        words = prompt_file("replay", "arc", moment.language)
+        found = await moment.world_model.ask(
             moment.knowledge,
             moment.persona,
-            *moment.seen[-2 if writer.small else 0 :],
+            *moment.seen,  # A brief card has no memories, so these pages are all the past there is.
             words("question", name=moment.who),
             fields={"change_so_far": str, "loss_if_idle": str},
         )

@@ -104,7 +104,7 @@ class RemedyCall:
         return self._moment(
             state,
             view.place,
-            tuple(map(view.as_known, (*view.last_pages, *view.witnessed))),
+            tuple(map(view.as_known, view.story_so_far)),
             lambda: act_prompt(view, persona, calls.actor.traits.acting),
             draw,
             who=view.name,
