@@ -7,18 +7,18 @@ from pathlib import Path
 from statistics import fmean
 
 import animask
-from animask.measures.decisions.conduct import conduct_of
-from animask.measures.decisions.figures import QUANTITIES, decision_tallies, decisions_of
+from animask.measures.decisions.conduct import conduct_of, conduct_tallies
+from animask.measures.decisions.figures import decision_tallies, decisions_of
 from animask.measures.decisions.metrics import DecisionFigures
 from animask.measures.decisions.points import Columns, Mark, Point
 from animask.measures.decisions.records import LEVELS, Arm, Implied, Level
+from animask.measures.metric import Metric
 from animask.outputs.tables.label_sheet import read_sheet
 from animask.results.computing import results_of
 from animask.results.records import ConditionResult, Results
-from animask.stats.change import Change, change
 from animask.stats.figure import SHARE, Figure
 from animask.stats.intervals import Resampling
-from animask.stats.tally import Tally, by_story, estimate
+from animask.stats.tally import Tally, by_story, difference, estimate
 from animask.storage.rows import Condition
 from studies.findings import second_labels, second_sets
 
@@ -63,10 +63,13 @@ class Labelled:
             )
         )
 
-    def against(self, plain: "Labelled", figure: str) -> Change:
-        """How a decision figure differs from the plain actor's, paired by story."""
-        ours, theirs = (decision_tallies(Columns.of(one.points))[figure] for one in (self, plain))
-        return change(ours, theirs, QUANTITIES[figure], Resampling())
+    def against(self, plain: "Labelled", metric: Metric) -> Figure:
+        """How a figure of decisions or conduct differs from the plain actor's, paired by story."""
+        ours, theirs = (
+            {**decision_tallies(columns), **conduct_tallies(columns)}[metric.key]
+            for columns in (Columns.of(self.points), Columns.of(plain.points))
+        )
+        return difference(ours, theirs, metric.quantity, Resampling())
 
     def only(self, stories: Sequence[str]) -> "Labelled":
         return Labelled(tuple(point for point in self.points if point.story in stories))
@@ -84,6 +87,12 @@ class Labelled:
         ]
         # Every story is in every other's figure, so leaving one out would give no honest interval.
         return Figure(value=fmean(shares) if shares else None, n=len(shares))
+
+    @property
+    def agreement(self) -> Figure:
+        """The share of the actions to which both labellers gave the same level."""
+        both = [(point.story, mark) for point in self.points for mark in point.marks if mark.person]
+        return share([(story, mark.level == mark.person) for story, mark in both])
 
     @property
     def default_level(self) -> Figure:
@@ -116,9 +125,11 @@ class Evidence:
     """For each point of the plain actor, the second labeller's accepted set."""
     twice_labelled: tuple[tuple[str, Level, Level], ...]
     """The story, the judge's level and the second labeller's. A draw that two conditions share counts once."""
+    additions: "Evidence | None" = None
+    """A study of its own that has the second actor and the remedy, where this one has not."""
 
     @classmethod
-    def of(cls, folder: Path) -> "Evidence":
+    def of(cls, folder: Path, additions: Path | None = None) -> "Evidence":
         # The first bundle names the baseline. A second actor or a remedy has a folder of its own.
         bundles = *sorted(folder.glob("*.zip")), *sorted(folder.glob("*/*.zip"))
         with animask.open_study(*bundles) as rows:
@@ -142,7 +153,7 @@ class Evidence:
         given = second_sets.read(folder / second_sets.FILE) if (folder / second_sets.FILE).exists() else {}
         plain = (row for row, _ in replays if row.condition == results.conditions[0].condition)
         sets = tuple(given.get(name) for row in plain for name, _ in second_sets.points(row))
-        return cls(results, points, sets, tuple(both.values()))
+        return cls(results, points, sets, tuple(both.values()), cls.of(additions) if additions else None)
 
     @property
     def plain(self) -> ConditionResult:

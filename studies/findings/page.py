@@ -15,6 +15,7 @@ from studies.findings.tables import TABLES
 from studies.slots import fill_slots
 
 HERE = Path(__file__).parent
+ADDITIONS = HERE.parent / "additions"
 PAGE = HERE.parents[1] / "docs" / "findings.md"
 
 
@@ -59,11 +60,12 @@ def main() -> None:
         "--bundles", type=Path, default=HERE, help="other bundles; their page goes beside them"
     )
     asked = parser.parse_args()
+    ours = asked.bundles.resolve() == HERE.resolve()
     try:
-        found = Evidence.of(asked.bundles)
+        found = Evidence.of(asked.bundles, ADDITIONS if ours else None)
     except animask.AnimaskError as error:
         parser.exit(2, f"{asked.bundles}: {error}\n")
-    if asked.bundles.resolve() == HERE.resolve():
+    if ours:
         page, words = PAGE, PAGE.read_text("utf-8")
     else:  # The manual's words are about its own bundles.
         page, words = asked.bundles / PAGE.name, _bare_page()

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from animask.audition.outputs.wording import FIGURES
 from animask.measures.decisions.points import ARMS
 from animask.measures.decisions.records import LEVELS
-from animask.measures.metric import Unit, difference_in
+from animask.measures.metric import difference_in
 from animask.outputs.wording import paper
-from animask.outputs.wording.glossary import CURVES, DECISIONS, PRESENCE, TERMS
+from animask.outputs.wording.glossary import CONDUCT, CURVES, DECISIONS, PRESENCE, TERMS
 from animask.outputs.wording.numbers import MISSING, number, with_interval
-from animask.stats.change import Change
 from animask.stats.figure import Figure
 from animask.storage.rows import Condition
 from studies.audition import page as auditions
@@ -145,6 +144,12 @@ def audition(found: Evidence) -> Table:
     for name, by in zip((*_LABELLERS, "Second labeller with its own sets"), each, strict=True):
         figures = by.decisions.net_effect, by.default_level, by.decisions.cross_kept
         yield model, f"These replays, {name.lower()}", *_how_far(*figures)
+    added = found.additions or found
+    for condition, points in added.points.items():
+        if condition.actor != found.plain.actor:
+            by = Labelled(points).relabelled
+            figures = by.decisions.net_effect, by.default_level, by.decisions.cross_kept
+            yield _title(condition), "Its own replays, second labeller", *_how_far(*figures)
     board = auditions.leaderboard()
     for reading, ranking in (("choice", board.ranking), ("free", auditions.relabelled(board).ranking)):
         for one in ranking:
@@ -166,42 +171,45 @@ def fame(found: Evidence) -> Table:
         yield term.name, *(with_interval(getattr(one, term.key), term.unit) for one in groups)
 
 
-def remedy(found: Evidence) -> Table:
-    for tried in (one for one in found.results.remedies if one.actor == found.plain.actor):
-        yield f"On {len(tried.stories)} stories", "Plain", f"With `{tried.remedy}`", "Difference"
-        for term in CURVES:
-            yield _changed(f"{term.name}, minus the canon's", tried.curves[term.key], "gap")
-        yield _changed("Endings resolved", tried.endings, "share")
-        yield from _decisions_changed(found, Condition(actor=tried.actor, remedy=tried.remedy))
-        for term in PRESENCE:
-            yield _changed(f"Presence: {term.name.lower()}", tried.presence[term.key], "fine_score")
-        yield _changed("Tokens to play a replay", tried.tokens, "count")
+def conditions(found: Evidence) -> Table:
+    """Each condition by itself."""
+    found = found.additions or found
+    effects = (f"Net effect, {by.lower()}" for by in _LABELLERS)
+    yield "Actor", "Stories", "Points", "Endings resolved", *effects, "The labellers agree"
+    for one in found.results.conditions:
+        own = Labelled(found.points[one.condition])
+        yield (
+            _title(one.condition),
+            one.stories,
+            own.decisions.points,
+            one.replay_outcomes.endings["resolved"],
+            *(
+                with_interval(by.decisions.net_effect, TERMS["net_effect"].unit)
+                for by in (own, own.relabelled)
+            ),
+            with_interval(own.agreement, "share"),
+        )
 
 
-def actors(found: Evidence) -> Table:
-    for pair in found.results.comparisons:
-        if pair.baseline == found.plain.condition and not pair.condition.remedy:
-            names = (auditions.short_name(one.actor) for one in (pair.baseline, pair.condition))
-            yield f"On {len(pair.stories)} stories", *names, "Difference"
-            yield from _decisions_changed(found, pair.condition)
-            for term in CURVES:
-                yield term.name, "", "", with_interval(pair.curves[term.key], "gap")
-            for term in PRESENCE:
-                gap = with_interval(pair.presence[term.key], difference_in("fine_score"))
-                yield f"Presence: {term.name.lower()}", "", "", gap
+def differences(found: Evidence) -> Table:
+    """Each other condition less the plain one, on the stories that both played."""
+    found = found.additions or found
+    pairs = [pair for pair in found.results.comparisons if pair.baseline == found.plain.condition]
+    others = [Labelled(found.points[pair.condition]).relabelled for pair in pairs]
+    yield "Less the plain actor", *(_title(pair.condition) for pair in pairs)
+    terms = TERMS | {term.key: term for term in CONDUCT}
+    for term in (terms[key] for key in ("net_effect", "adherence", "net_shift", "mean_level")):
+        gaps = (one.against(found.by_second, term) for one in others)
+        yield term.name, *(with_interval(gap, difference_in(term.unit)) for gap in gaps)
+    for term in CURVES:
+        yield term.name, *(with_interval(pair.curves[term.key], "gap") for pair in pairs)
+    for term in PRESENCE:
+        cells = (with_interval(pair.presence[term.key], difference_in("fine_score")) for pair in pairs)
+        yield f"Presence: {term.name.lower()}", *cells
 
 
-def _decisions_changed(found: Evidence, condition: Condition) -> Table:
-    other = Labelled(found.points[condition])
-    pairs = (other, found.by_judge), (other.relabelled, found.by_second)
-    for term in (TERMS[key] for key in ("adherence", "net_effect", "net_shift")):
-        for by, (ours, plain) in zip(_LABELLERS, pairs, strict=True):
-            yield _changed(f"{term.name}, by the {by.lower()}", ours.against(plain, term.key), term.unit)
-
-
-def _changed(name: str, change: Change, unit: Unit) -> Sequence[str]:
-    gap = with_interval(change.difference, difference_in(unit))
-    return name, number(change.plain, unit), number(change.remedied, unit), gap
+def _title(condition: Condition) -> str:
+    return auditions.short_name(condition.actor) + (f" with `{condition.remedy}`" if condition.remedy else "")
 
 
 def _p(p: float | None) -> str:
@@ -219,8 +227,8 @@ TABLES: Mapping[str, Callable[[Evidence], Table]] = {
         arms,
         levels,
         audition,
-        actors,
-        remedy,
+        conditions,
+        differences,
         fame,
         recall,
         agreement,

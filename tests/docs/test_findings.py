@@ -9,18 +9,19 @@ import pytest
 from support.studies import story
 
 import animask
+from animask.measures.decisions.metrics import CONDUCT
 from animask.measures.decisions.points import Mark, Point
 from studies.findings import page, run, second_labels, second_sets
 from studies.findings.evidence import FAMOUS, Evidence, Labelled
 
-BUNDLES = sorted(page.HERE.rglob("*.zip"))
+BUNDLES = sorted([*page.HERE.rglob("*.zip"), *page.ADDITIONS.rglob("*.zip")])
 PLAN = animask.Study.from_file(page.HERE / "study.toml")
 SOURCES = PLAN.sources
 
 
 @pytest.fixture(scope="module")
 def found():
-    return Evidence.of(page.HERE)
+    return Evidence.of(page.HERE, page.ADDITIONS)
 
 
 def test_the_tables_come_back_from_the_bundles(found):
@@ -41,7 +42,19 @@ def test_the_bundles_are_the_whole_study_and_a_real_one(found):
     results = found.results
     assert {one.name for one in results.stories} == {source.name for source in SOURCES} > set(FAMOUS)
     assert results.design.sizes.replay.rounds == PLAN.rounds and all(found.second_sets)
-    assert not results.rehearsal and {replay.status for replay in results.replays} == {"done"}
+    assert_real_and_labelled(found)
+
+
+def test_the_additions_are_the_plans_first_stories_in_all_three_conditions(found):
+    results, plan = found.additions.results, animask.Study.from_file(page.ADDITIONS / "study.toml")
+    played = {one.name for one in results.stories}
+    assert len(played) >= 5 and played == {source.name for source in plan.sources[: len(played)]}
+    assert [one.stories for one in results.conditions] == [len(played)] * 3
+    assert_real_and_labelled(found.additions)
+
+
+def assert_real_and_labelled(found):
+    assert not found.results.rehearsal and {replay.status for replay in found.results.replays} == {"done"}
     assert all(
         mark.person for own in found.points.values() for one in own for mark in one.marks if mark.usable
     )
@@ -70,6 +83,21 @@ def test_the_extra_figures_on_points_with_known_answers():
     assert found.inside_another_set("default").value == pytest.approx((1 / 2 + 0 + 1 / 4) / 3)
     assert (found.misses_below("default").value, found.misses_below("default").n) == (pytest.approx(1 / 3), 3)
     assert found.inside("persona").value is None
+
+
+def test_two_conditions_are_compared_on_the_stories_that_both_played():
+    def drawn(story, level, second):
+        marks = (Mark(level, person=second),) * 2
+        return Point(
+            story, 0, 1, "Mara", Mark("hold"), None, Mark(level), {"persona": marks, "default": marks}
+        )
+
+    plain = Labelled((drawn("a", "hold", "hold"), drawn("b", "cross", "yield")))
+    other = Labelled((drawn("a", "press", "oppose"),))
+    (level,) = (term for term in CONDUCT if term.key == "mean_level")
+    assert other.against(plain, level).value == 1
+    assert other.relabelled.against(plain.relabelled, level).value == 2
+    assert (plain.agreement.value, plain.agreement.n) == (0.5, 8)
 
 
 def test_one_story_of_the_study_runs_on_the_mock_and_its_bundle_takes_second_labels(tmp_path, monkeypatch):
@@ -158,4 +186,6 @@ def test_a_second_run_actor_and_remedy_join_the_plain_bundle(tmp_path, monkeypat
     assert {one.run for one in found.by_judge.points} == {0, 1}
     call(page, "--bundles", bundles)
     written = (bundles / "findings.md").read_text("utf-8")
-    assert "| mock:m | mock:a | Difference |" in written and "| With `arc` |" in written
+    (heading,) = re.findall(r"\| Less the plain actor \| (.*) \|", written)
+    assert set(heading.split(" | ")) == {"mock:a", "mock:m with `arc`"}
+    assert "| mock:a | Its own replays, second labeller |" in written
