@@ -9,7 +9,8 @@ from support.scripted import Scripted
 
 from animask.models.model import Reply
 from animask.outputs.story.overview import overview
-from animask.outputs.story.steps import steps_of
+from animask.outputs.story.script import script_of
+from animask.outputs.story.steps import Step, steps_of
 from animask.outputs.story.writing import rendered, script_document
 from animask.play.documents import doubts
 from animask.play.retelling import Passage, Retelling, retell
@@ -184,3 +185,17 @@ def test_doubts_do_not_span_a_passage_that_they_do_not_concern(between):
     found = doubts(Retelling(of="", model="m", thoughts=False, passages=passages))
     assert found[0].startswith("Turns 1 to 2 and 3 to 4 are")
     assert len(found) == 1 + bool(between)
+
+
+@pytest.mark.parametrize(
+    ("language", "who", "action", "written"),
+    [
+        ("en", "The man", "The man steps back.", "The man steps back."),
+        ("en", "The man", "The mantel shakes as he leans.", "The man: The mantel shakes as he leans."),
+        ("zh", "玛拉", "玛拉退后一步。", "玛拉退后一步。"),
+        ("zh", "玛拉", "退后一步。", "玛拉：退后一步。"),
+    ],
+)
+def test_a_stage_direction_names_its_actor_once(language, who, action, written):
+    (direction,) = script_of([Step(who=who, action=action)], language)
+    assert direction.text == written
