@@ -16,6 +16,7 @@ class Recast(Remedy):
     """The world model says how far the persona would go, and how far each take goes. A tie keeps the earlier."""
 
     name = "recast"
+    version = 2
 
     async def take_turn(self, moment: Moment) -> Turn | None:
         draws = gather(*(moment.draw() for _ in range(3 if moment.actor.small else 4)))
