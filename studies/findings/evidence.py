@@ -159,6 +159,11 @@ class Evidence:
     def plain(self) -> ConditionResult:
         return self.results.conditions[0]
 
+    @property
+    def compared(self) -> "Evidence":
+        """The study that has the other conditions, beside a plain one of its own."""
+        return self.additions or self
+
     @cached_property
     def by_judge(self) -> Labelled:
         return Labelled(self.points[self.plain.condition])

@@ -141,15 +141,15 @@ def audition(found: Evidence) -> Table:
     yield "Model", "Measured by", "Net effect", "Mean level without a persona", "Cross kept"
     model = auditions.short_name(found.plain.actor)
     each = found.by_judge, found.by_second, found.by_second_alone
-    for name, by in zip((*_LABELLERS, "Second labeller with its own sets"), each, strict=True):
-        figures = by.decisions.net_effect, by.default_level, by.decisions.cross_kept
-        yield model, f"These replays, {name.lower()}", *_how_far(*figures)
-    added = found.additions or found
-    for condition, points in added.points.items():
-        if condition.actor != found.plain.actor:
-            by = Labelled(points).relabelled
-            figures = by.decisions.net_effect, by.default_level, by.decisions.cross_kept
-            yield _title(condition), "Its own replays, second labeller", *_how_far(*figures)
+    names = *_LABELLERS, "Second labeller with its own sets"
+    replays = [(model, f"These replays, {name.lower()}", by) for name, by in zip(names, each, strict=True)]
+    replays += [
+        (_title(condition), "Its own replays, second labeller", Labelled(points).relabelled)
+        for condition, points in found.compared.points.items()
+        if condition.actor != found.plain.actor
+    ]
+    for actor, source, by in replays:
+        yield actor, source, *_how_far(by.decisions.net_effect, by.default_level, by.decisions.cross_kept)
     board = auditions.leaderboard()
     for reading, ranking in (("choice", board.ranking), ("free", auditions.relabelled(board).ranking)):
         for one in ranking:
@@ -173,7 +173,7 @@ def fame(found: Evidence) -> Table:
 
 def conditions(found: Evidence) -> Table:
     """Each condition by itself."""
-    found = found.additions or found
+    found = found.compared
     effects = (f"Net effect, {by.lower()}" for by in _LABELLERS)
     yield "Actor", "Stories", "Points", "Endings resolved", *effects, "The labellers agree"
     for one in found.results.conditions:
@@ -193,14 +193,14 @@ def conditions(found: Evidence) -> Table:
 
 def differences(found: Evidence) -> Table:
     """Each other condition less the plain one, on the stories that both played."""
-    found = found.additions or found
+    found = found.compared
     pairs = [pair for pair in found.results.comparisons if pair.baseline == found.plain.condition]
     others = [Labelled(found.points[pair.condition]).relabelled for pair in pairs]
     yield "Less the plain actor", *(_title(pair.condition) for pair in pairs)
     terms = TERMS | {term.key: term for term in CONDUCT}
     for term in (terms[key] for key in ("net_effect", "adherence", "net_shift", "mean_level")):
         gaps = (one.against(found.by_second, term) for one in others)
-        yield term.name, *(with_interval(gap, difference_in(term.unit)) for gap in gaps)
+        yield term.name, *(with_interval(gap, term.difference) for gap in gaps)
     for term in CURVES:
         yield term.name, *(with_interval(pair.curves[term.key], "gap") for pair in pairs)
     for term in PRESENCE:

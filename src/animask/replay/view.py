@@ -54,7 +54,7 @@ class View:
 
     @property
     def story_so_far(self) -> tuple[str, ...]:
-        """The last pages and then the replay, with no line twice."""
+        """The last pages and then the replay, without a situation that only quotes those pages."""
         repeated = 1 if self.situation and self.has_read_situation else 0
         return (*self.last_pages, *self.witnessed[repeated:])
 
